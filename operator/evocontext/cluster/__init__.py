@@ -1,0 +1,1 @@
+"""Kubernetes as the engine needs it: a thin API wrapper, Jobs, pods and logs."""

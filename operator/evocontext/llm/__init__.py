@@ -1,0 +1,1 @@
+"""Talking to a language model: prompts, replies and the client."""

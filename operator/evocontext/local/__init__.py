@@ -1,0 +1,1 @@
+"""The engine on local processes and a state folder."""

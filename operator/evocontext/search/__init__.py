@@ -1,0 +1,1 @@
+"""The mathematics of searching: the space, the genetic operators and space-filling designs."""
