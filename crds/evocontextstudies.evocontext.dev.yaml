@@ -1,0 +1,857 @@
+# Generated from operator/evocontext/api by `make generate`.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: evocontextstudies.evocontext.dev
+spec:
+  group: evocontext.dev
+  scope: Namespaced
+  names:
+    kind: EvoContextStudy
+    plural: evocontextstudies
+    singular: evocontextstudy
+    shortNames:
+    - ecs
+    - ecstudy
+    categories:
+    - evocontext
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    additionalPrinterColumns:
+    - name: Phase
+      type: string
+      jsonPath: .status.phase
+      priority: 0
+    - name: Trials
+      type: integer
+      jsonPath: .status.trials.created
+      priority: 0
+    - name: Budget
+      type: integer
+      jsonPath: .spec.budget.trials
+      priority: 0
+    - name: Running
+      type: integer
+      jsonPath: .status.trials.running
+      priority: 0
+    - name: Failed
+      type: integer
+      jsonPath: .status.trials.failed
+      priority: 0
+    - name: Metric
+      type: string
+      jsonPath: .spec.objectives[0].metric
+      priority: 0
+    - name: Best
+      type: number
+      jsonPath: .status.bestValue
+      priority: 0
+    - name: Reason
+      type: string
+      jsonPath: .status.conditions[?(@.status=="True")].reason
+      priority: 1
+    - name: Algorithm
+      type: string
+      jsonPath: .status.algorithm
+      priority: 1
+    - name: GPU-Hours
+      type: number
+      jsonPath: .status.gpuHours
+      priority: 1
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+      priority: 0
+    schema:
+      openAPIV3Schema:
+        description: A hyperparameter search. The operator trains each candidate in a Job, and keeps the best in the status.
+        properties:
+          spec:
+            description: What to tune, and how.
+            properties:
+              task:
+                description: What the language model is told about the training.
+                properties:
+                  model:
+                    maxLength: 4000
+                    type: string
+                    description: The model being trained.
+                  dataset:
+                    maxLength: 4000
+                    type: string
+                    description: The data that it is trained on.
+                  description:
+                    maxLength: 4000
+                    type: string
+                    description: Anything else that an adviser should know.
+                type: object
+              objectives:
+                description: The one metric to optimise.
+                items:
+                  description: A metric to optimise.
+                  properties:
+                    metric:
+                      description: The name under which the trainer prints it.
+                      maxLength: 128
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be the metric's name as the trainer prints it, without = or spaces at its ends
+                        rule: self.matches('^([^ =]([^=]*[^ =])?)$')
+                    direction:
+                      description: Whether higher or lower values are better.
+                      enum:
+                      - maximize
+                      - minimize
+                      type: string
+                    goal:
+                      type: number
+                      description: The study finishes as soon as a trial reaches this value.
+                    take:
+                      description: 'Which reported value is the result: the last, the best, or the mean of the last `window`. Default: last.'
+                      enum:
+                      - last
+                      - best
+                      - mean
+                      type: string
+                    window:
+                      maximum: 1000
+                      minimum: 1
+                      type: integer
+                      description: 'How many values `take: mean` averages.'
+                  required:
+                  - metric
+                  - direction
+                  type: object
+                  x-kubernetes-validations:
+                  - fieldPath: .window
+                    message: 'window and take: mean go together; give both or neither'
+                    rule: has(self.window) == (has(self.take) && self.take == 'mean')
+                maxItems: 1
+                minItems: 1
+                type: array
+              parameters:
+                description: The hyperparameters to tune.
+                items:
+                  description: A hyperparameter to tune.
+                  properties:
+                    name:
+                      description: Its name in the trainer's flags and in results.
+                      maxLength: 128
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must start with a letter or _, and hold only letters, digits and _ . - /
+                        rule: self.matches('^([A-Za-z_][A-Za-z0-9_./-]*)$')
+                    type:
+                      description: A float or int takes `min` and `max`. An ordinal (ordered) or categorical (unordered) takes `values`.
+                      enum:
+                      - float
+                      - int
+                      - ordinal
+                      - categorical
+                      type: string
+                    min:
+                      maximum: 1000000000000000.0
+                      minimum: -1000000000000000.0
+                      type: number
+                      description: The lowest value, included.
+                    max:
+                      maximum: 1000000000000000.0
+                      minimum: -1000000000000000.0
+                      type: number
+                      description: The highest value, included.
+                    log:
+                      description: 'Search on a logarithmic scale. Default: false.'
+                      type: boolean
+                    step:
+                      exclusiveMinimum: true
+                      maximum: 1000000000000000.0
+                      type: number
+                      description: Use only `min` plus multiples of this.
+                      minimum: 0
+                    values:
+                      items:
+                        x-kubernetes-preserve-unknown-fields: true
+                      maxItems: 1000
+                      minItems: 1
+                      type: array
+                      description: 'The choices: strings, booleans or numbers. The numbers are floats if any is fractional, else ints.'
+                    when:
+                      additionalProperties:
+                        items:
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxItems: 1000
+                        minItems: 1
+                        type: array
+                      description: Use this parameter only while each parameter named here has one of the listed values.
+                      maxProperties: 16
+                      type: object
+                    description:
+                      maxLength: 1000
+                      type: string
+                      description: What it does, for the language model.
+                    default:
+                      x-kubernetes-preserve-unknown-fields: true
+                      description: The value in use today. If every parameter has one, that configuration is trial 0.
+                  required:
+                  - name
+                  - type
+                  type: object
+                  x-kubernetes-validations:
+                  - fieldPath: .type
+                    message: a float or int needs both min and max; add them, or use ordinal or categorical with values
+                    rule: "!(self.type in ['float', 'int']) || (has(self.min) && has(self.max))"
+                  - fieldPath: .type
+                    message: an ordinal or categorical takes values, and no min, max, log or step; remove those, or use float or int
+                    rule: self.type in ['float', 'int'] || !(has(self.min) || has(self.max) || has(self.step) || (has(self.log) && self.log))
+                  - fieldPath: .max
+                    message: must not be below min; swap the two
+                    rule: '!has(self.min) || !has(self.max) || self.min <= self.max'
+                  - fieldPath: .min
+                    message: must be above 0 when log is true; raise it, or remove log
+                    rule: '!has(self.log) || !self.log || !has(self.min) || self.min > 0.0'
+                  - fieldPath: .step
+                    message: is larger than the range, so only min could be used; lower it
+                    rule: '!has(self.step) || !has(self.min) || !has(self.max) || self.max <= self.min || self.step <= (self.max - self.min) * 1.000001'
+                  - fieldPath: .min
+                    message: 'must be a whole number for an int; round it, or use type: float'
+                    rule: self.type != 'int' || !has(self.min) || self.min == double(int(self.min))
+                  - fieldPath: .max
+                    message: 'must be a whole number for an int; round it, or use type: float'
+                    rule: self.type != 'int' || !has(self.max) || self.max == double(int(self.max))
+                  - fieldPath: .step
+                    message: 'must be a whole number for an int; round it, or use type: float'
+                    rule: self.type != 'int' || !has(self.step) || self.step == double(int(self.step))
+                maxItems: 100
+                minItems: 1
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              budget:
+                description: When to stop. The first limit to run out ends the study.
+                properties:
+                  trials:
+                    maximum: 100000
+                    minimum: 1
+                    type: integer
+                    description: The number of trials, failed ones included. A rerun is no new trial.
+                  duration:
+                    maxLength: 64
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration above zero, such as 90s, 45m or 2h30m (a day is 24h)
+                      rule: self.matches('^(([0-9]{1,9}(?:[.][0-9]{1,9})?)(h|ms|m|s)){1,4}$') && self.matches('[1-9]')
+                    description: Wall time, less time suspended. Running trials are stopped when it is over.
+                  gpuHours:
+                    exclusiveMinimum: true
+                    type: number
+                    description: GPU hours. Running trials are stopped when they are spent.
+                    minimum: 0
+                  failures:
+                    description: 'This many failed trials in a row end the study as Failed. Default: 5.'
+                    maximum: 100000
+                    minimum: 1
+                    type: integer
+                type: object
+                x-kubernetes-validations:
+                - fieldPath: .trials
+                  message: 'a budget needs at least one of trials, duration and gpuHours; add one, such as trials: 15'
+                  rule: has(self.trials) || has(self.duration) || has(self.gpuHours)
+              parallelism:
+                description: 'How many trials run at once. Default: 1.'
+                maximum: 1000
+                minimum: 1
+                type: integer
+              seed:
+                maximum: 9007199254740992
+                minimum: 0
+                type: integer
+                description: Makes the search repeatable. Without it, one is derived from the study's UID and shown in the status.
+              algorithm:
+                description: The search algorithm, with its own options beside its name.
+                properties:
+                  name:
+                    description: '`adaptive` is `evocontext` when the study has a language model, and `genetic` when it has none. Default: adaptive.'
+                    enum:
+                    - adaptive
+                    - evocontext
+                    - genetic
+                    - llm
+                    - random
+                    type: string
+                  first:
+                    description: 'evocontext: which half runs first once there are examples. Default: genetic.'
+                    enum:
+                    - genetic
+                    - llm
+                    type: string
+                  crossoverRate:
+                    description: 'evocontext, genetic: the probability that two parents swap a parameter. Default: 0.2.'
+                    maximum: 1
+                    minimum: 0
+                    type: number
+                  mutationRate:
+                    description: "evocontext, genetic: the probability that a child's parameter mutates. Default: 0.8."
+                    maximum: 1
+                    minimum: 0
+                    type: number
+                  sigma:
+                    description: "evocontext, genetic: the standard deviation of a number's mutation, as a share of its range. Default: 1.0."
+                    exclusiveMinimum: true
+                    maximum: 10
+                    type: number
+                    minimum: 0
+                  proposals:
+                    description: 'evocontext, llm: how many configurations the model is asked for at once. Default: 3.'
+                    maximum: 10
+                    minimum: 1
+                    type: integer
+                  examples:
+                    description: 'evocontext, llm: how many exemplars the prompt and the status show. With 0, the model sees no results. Default: 5.'
+                    maximum: 50
+                    minimum: 0
+                    type: integer
+                  exampleOrder:
+                    description: 'evocontext, llm: the order of the examples. Descending puts the best first. Default: descending.'
+                    enum:
+                    - descending
+                    - ascending
+                    - random
+                    type: string
+                  exampleForm:
+                    description: 'evocontext, llm: how an example is written. Default: sentences.'
+                    enum:
+                    - sentences
+                    - json
+                    type: string
+                  exampleScope:
+                    description: 'evocontext, llm: show the best results, all of them (up to 200), or the best genetic offspring. Default: best.'
+                    enum:
+                    - best
+                    - all
+                    - offspring
+                    type: string
+                  showScores:
+                    description: 'evocontext, llm: whether an example ends with its score. Default: true.'
+                    type: boolean
+                type: object
+                x-kubernetes-validations:
+                - fieldPath: .first
+                  message: is an option of evocontext only; remove it, or set name to evocontext
+                  rule: "!has(self.first) || (has(self.name) && self.name in ['evocontext'])"
+                - fieldPath: .crossoverRate
+                  message: is an option of evocontext and genetic only; remove it, or set name to evocontext
+                  rule: "!has(self.crossoverRate) || (has(self.name) && self.name in ['evocontext', 'genetic'])"
+                - fieldPath: .mutationRate
+                  message: is an option of evocontext and genetic only; remove it, or set name to evocontext
+                  rule: "!has(self.mutationRate) || (has(self.name) && self.name in ['evocontext', 'genetic'])"
+                - fieldPath: .sigma
+                  message: is an option of evocontext and genetic only; remove it, or set name to evocontext
+                  rule: "!has(self.sigma) || (has(self.name) && self.name in ['evocontext', 'genetic'])"
+                - fieldPath: .proposals
+                  message: is an option of evocontext and llm only; remove it, or set name to evocontext
+                  rule: "!has(self.proposals) || (has(self.name) && self.name in ['evocontext', 'llm'])"
+                - fieldPath: .examples
+                  message: is an option of evocontext and llm only; remove it, or set name to evocontext
+                  rule: "!has(self.examples) || (has(self.name) && self.name in ['evocontext', 'llm'])"
+                - fieldPath: .exampleOrder
+                  message: is an option of evocontext and llm only; remove it, or set name to evocontext
+                  rule: "!has(self.exampleOrder) || (has(self.name) && self.name in ['evocontext', 'llm'])"
+                - fieldPath: .exampleForm
+                  message: is an option of evocontext and llm only; remove it, or set name to evocontext
+                  rule: "!has(self.exampleForm) || (has(self.name) && self.name in ['evocontext', 'llm'])"
+                - fieldPath: .exampleScope
+                  message: is an option of evocontext and llm only; remove it, or set name to evocontext
+                  rule: "!has(self.exampleScope) || (has(self.name) && self.name in ['evocontext', 'llm'])"
+                - fieldPath: .showScores
+                  message: is an option of evocontext and llm only; remove it, or set name to evocontext
+                  rule: "!has(self.showScores) || (has(self.name) && self.name in ['evocontext', 'llm'])"
+              llm:
+                description: The language model. Its address and key are set by the administrator, never by a study.
+                properties:
+                  enabled:
+                    description: 'Set to false to search without a model, and send nothing to one. Default: true.'
+                    type: boolean
+                  provider:
+                    maxLength: 63
+                    minLength: 1
+                    type: string
+                    description: One of the providers in the chart's values. Without it, the chart's default. Ignored outside a cluster.
+                  model:
+                    maxLength: 256
+                    minLength: 1
+                    type: string
+                    description: The model's name, in place of the provider's.
+                  temperature:
+                    description: 'The sampling temperature. Default: 0.0.'
+                    maximum: 2
+                    minimum: 0
+                    type: number
+                  maxCalls:
+                    maximum: 1000000000
+                    minimum: 0
+                    type: integer
+                    description: After this many requests, the study goes on without the model.
+                type: object
+              warmStart:
+                description: Earlier results to begin from. They use no budget, and never become `best`.
+                properties:
+                  trials:
+                    description: The results.
+                    items:
+                      description: A result from elsewhere.
+                      properties:
+                        source:
+                          description: 'Where it comes from. Default: history.'
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        params:
+                          additionalProperties:
+                            x-kubernetes-preserve-unknown-fields: true
+                          description: The configuration.
+                          maxProperties: 500
+                          type: object
+                        metrics:
+                          additionalProperties:
+                            type: number
+                          description: What it scored.
+                          maxProperties: 500
+                          type: object
+                      required:
+                      - params
+                      - metrics
+                      type: object
+                    maxItems: 2000
+                    type: array
+                type: object
+              metrics:
+                description: How to read the trainer's output.
+                properties:
+                  patterns:
+                    additionalProperties:
+                      maxLength: 1024
+                      type: string
+                    description: Metric name to an RE2 pattern whose one group is the number, for lines that are not `name=value`.
+                    maxProperties: 32
+                    type: object
+                  step:
+                    maxLength: 128
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be the metric's name as the trainer prints it, without = or spaces at its ends
+                      rule: self.matches('^([^ =]([^=]*[^ =])?)$')
+                    description: The name that counts progress. Without it, `step` or `epoch`.
+                  record:
+                    description: Further metrics to keep with each result.
+                    items:
+                      maxLength: 128
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be the metric's name as the trainer prints it, without = or spaces at its ends
+                        rule: self.matches('^([^ =]([^=]*[^ =])?)$')
+                    maxItems: 32
+                    type: array
+                type: object
+              trial:
+                description: How one candidate is trained. Placeholders are replaced in every string.
+                properties:
+                  image:
+                    maxLength: 512
+                    minLength: 1
+                    type: string
+                    description: The container image. `evocontext run` ignores it.
+                  imagePullPolicy:
+                    description: 'When the kubelet pulls the image. Default: IfNotPresent.'
+                    enum:
+                    - Always
+                    - IfNotPresent
+                    - Never
+                    type: string
+                  command:
+                    description: The program and its first arguments. Without it, the image's entry point; `evocontext run` needs it.
+                    items:
+                      maxLength: 100000
+                      type: string
+                    maxItems: 500
+                    type: array
+                  args:
+                    description: Further arguments.
+                    items:
+                      maxLength: 100000
+                      type: string
+                    maxItems: 500
+                    type: array
+                  env:
+                    description: Environment variables.
+                    items:
+                      description: An environment variable, as in a container.
+                      properties:
+                        name:
+                          description: The variable's name.
+                          maxLength: 256
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a variable's name in plain ASCII, without = or spaces
+                            rule: self.matches('^([!-<>-~]+)$')
+                        value:
+                          maxLength: 100000
+                          type: string
+                          description: Its value.
+                        valueFrom:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: Where Kubernetes finds its value, such as a `secretKeyRef`.
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .name
+                        message: EVOCONTEXT_PARAMS is set for you; remove this entry
+                        rule: self.name != 'EVOCONTEXT_PARAMS'
+                    maxItems: 500
+                    type: array
+                  envFrom:
+                    description: ConfigMaps and Secrets to load variables from, as in a container.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    maxItems: 100
+                    type: array
+                  gpus:
+                    description: "GPUs per trial: the container's `nvidia.com/gpu` limit. Default: 0."
+                    maximum: 64
+                    minimum: 0
+                    type: integer
+                  resources:
+                    description: Other requests and limits, as in a container.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  volumes:
+                    description: As in a pod.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    maxItems: 100
+                    type: array
+                  volumeMounts:
+                    description: As in a container.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    maxItems: 100
+                    type: array
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    description: As in a pod.
+                    maxProperties: 100
+                    type: object
+                  tolerations:
+                    description: As in a pod.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    maxItems: 100
+                    type: array
+                  serviceAccountName:
+                    maxLength: 253
+                    type: string
+                    description: The pod's service account. A pod gets an API token only when this is set.
+                  imagePullSecrets:
+                    description: As in a pod.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    maxItems: 100
+                    type: array
+                  labels:
+                    additionalProperties:
+                      type: string
+                    description: Further labels for each Job and its pod.
+                    maxProperties: 100
+                    type: object
+                  timeout:
+                    maxLength: 64
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration above zero, such as 90s, 45m or 2h30m (a day is 24h)
+                      rule: self.matches('^(([0-9]{1,9}(?:[.][0-9]{1,9})?)(h|ms|m|s)){1,4}$') && self.matches('[1-9]')
+                    description: A trainer that runs for longer fails. Time spent waiting to start does not count.
+                  retries:
+                    description: 'How often a trainer that crashed is run again before its trial fails. Evictions do not count. Default: 0.'
+                    maximum: 10
+                    minimum: 0
+                    type: integer
+                type: object
+                required:
+                - image
+              suspend:
+                description: 'Start no more trials. Running ones finish. Default: false.'
+                type: boolean
+            required:
+            - objectives
+            - parameters
+            - budget
+            - trial
+            type: object
+            x-kubernetes-validations:
+            - fieldPath: .budget
+              message: gpuHours alone never runs out when trials use no GPU; set trial.gpus, or add budget.trials
+              rule: '!has(self.budget.gpuHours) || has(self.budget.trials) || has(self.budget.duration) || (has(self.trial.gpus) && self.trial.gpus > 0)'
+            - fieldPath: .llm
+              message: 'this algorithm needs a language model; remove enabled: false, or use algorithm genetic'
+              rule: "!has(self.llm) || !has(self.llm.enabled) || self.llm.enabled || !has(self.algorithm) || !has(self.algorithm.name) || !(self.algorithm.name in ['evocontext', 'llm'])"
+          status:
+            description: Progress and results.
+            properties:
+              phase:
+                description: 'Where the study stands. Default: Pending.'
+                enum:
+                - Pending
+                - Running
+                - Suspended
+                - Succeeded
+                - Failed
+                type: string
+              conditions:
+                description: Complete and Failed as on a Job; Stalled; LLMAvailable.
+                items:
+                  description: One aspect of the study's state.
+                  properties:
+                    type:
+                      description: Complete, Failed, Stalled or LLMAvailable.
+                      type: string
+                    status:
+                      description: Whether it holds.
+                      enum:
+                      - 'True'
+                      - 'False'
+                      - Unknown
+                      type: string
+                    reason:
+                      description: The cause in one word.
+                      type: string
+                    message:
+                      description: The details, and the fix if one is needed.
+                      type: string
+                    lastTransitionTime:
+                      description: When `status` last changed.
+                      format: date-time
+                      type: string
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - lastTransitionTime
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                description: 'The generation of the spec that this status describes. Default: 0.'
+                type: integer
+              seed:
+                type: integer
+                description: The seed in use.
+              algorithm:
+                type: string
+                description: The algorithm in use.
+              trials:
+                description: How many trials there are.
+                properties:
+                  created:
+                    description: 'All trials ever made, deleted ones included. Default: 0.'
+                    type: integer
+                  pending:
+                    description: 'Waiting to start. Default: 0.'
+                    type: integer
+                  running:
+                    description: 'Training. Default: 0.'
+                    type: integer
+                  succeeded:
+                    description: 'Finished with a result. Default: 0.'
+                    type: integer
+                  stopped:
+                    description: 'Ended because the study did. Default: 0.'
+                    type: integer
+                  failed:
+                    description: 'Finished without a result. Default: 0.'
+                    type: integer
+                type: object
+              best:
+                description: The best of this study's own trials.
+                properties:
+                  number:
+                    description: Its number. Rows of the history count down from -1.
+                    type: integer
+                  name:
+                    description: The EvoContextTrial's name, or the source of a row of the history.
+                    type: string
+                  params:
+                    additionalProperties:
+                      x-kubernetes-preserve-unknown-fields: true
+                    description: The active parameters.
+                    type: object
+                  origin:
+                    description: Who proposed it.
+                    type: string
+                  parents:
+                    description: The trials that it was bred from.
+                    items:
+                      type: integer
+                    type: array
+                  phase:
+                    description: Where it stands.
+                    enum:
+                    - Pending
+                    - Running
+                    - Succeeded
+                    - Stopped
+                    - Failed
+                    type: string
+                  metrics:
+                    additionalProperties:
+                      type: number
+                    description: The objective and the recorded metrics.
+                    type: object
+                  reason:
+                    type: string
+                    description: 'Why it failed or was stopped: one word, a colon and the details.'
+                    nullable: true
+                required:
+                - number
+                - name
+                - params
+                - origin
+                - phase
+                type: object
+              bestValue:
+                type: number
+                description: Its objective's value.
+              exemplars:
+                description: The best examples, best first. Rows of the history may be among them.
+                items:
+                  description: 'A trial as it is shown: in the status, on the command line and in Python.'
+                  properties:
+                    number:
+                      description: Its number. Rows of the history count down from -1.
+                      type: integer
+                    name:
+                      description: The EvoContextTrial's name, or the source of a row of the history.
+                      type: string
+                    params:
+                      additionalProperties:
+                        x-kubernetes-preserve-unknown-fields: true
+                      description: The active parameters.
+                      type: object
+                    origin:
+                      description: Who proposed it.
+                      type: string
+                    parents:
+                      description: The trials that it was bred from.
+                      items:
+                        type: integer
+                      type: array
+                    phase:
+                      description: Where it stands.
+                      enum:
+                      - Pending
+                      - Running
+                      - Succeeded
+                      - Stopped
+                      - Failed
+                      type: string
+                    metrics:
+                      additionalProperties:
+                        type: number
+                      description: The objective and the recorded metrics.
+                      type: object
+                    reason:
+                      type: string
+                      description: 'Why it failed or was stopped: one word, a colon and the details.'
+                      nullable: true
+                  required:
+                  - number
+                  - name
+                  - params
+                  - origin
+                  - phase
+                  type: object
+                type: array
+              gpuHours:
+                description: 'GPU time used. A running trial is counted by the whole minute. Default: 0.0.'
+                type: number
+              llm:
+                description: What the language model was used for.
+                properties:
+                  calls:
+                    description: 'Requests sent, failed ones included. Default: 0.'
+                    type: integer
+                  tokens:
+                    description: 'Prompt and reply tokens, as the server counts them. Default: 0.'
+                    type: integer
+                  repeats:
+                    description: 'Proposals of the model that had been tried already. Default: 0.'
+                    type: integer
+                  fallbacks:
+                    description: 'Trials that the model should have proposed, and something else did. Default: 0.'
+                    type: integer
+                type: object
+              warmStart:
+                description: What became of the warm start's rows.
+                properties:
+                  used:
+                    description: Rows that serve as exemplars.
+                    type: integer
+                  skipped:
+                    description: Rows that do not fit this study.
+                    type: integer
+                  message:
+                    type: string
+                    description: Why the first skipped row does not fit.
+                required:
+                - used
+                - skipped
+                type: object
+              trainerVersions:
+                description: 'How many versions of `spec.trial` the results come from. Above 1, they may not be comparable. Default: 0.'
+                type: integer
+              ledger:
+                description: The running totals behind the budget, kept here so that deleting a trial refunds nothing.
+                properties:
+                  activeSeconds:
+                    description: 'Time counted toward `budget.duration` before `activeSince`. Default: 0.0.'
+                    type: number
+                  activeSince:
+                    format: date-time
+                    type: string
+                    description: Set while that clock runs.
+                  gpuSeconds:
+                    description: 'GPU time counted so far. Default: 0.0.'
+                    type: number
+                  openTrials:
+                    additionalProperties:
+                      type: number
+                    description: For each unfinished trial, by number, its part of `gpuSeconds`.
+                    type: object
+                type: object
+            type: object
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - rule: oldSelf.?status.?trials.?created.orValue(0) == 0 || (self.spec.objectives.all(n, oldSelf.spec.objectives.exists(o, n.metric == o.metric && n.direction == o.direction && n.?take.orValue('last') == o.?take.orValue('last') && n.?window.orValue(0) == o.?window.orValue(0))))
+          message: only goal can change once a trial exists; undo the edit, or start a new study
+          fieldPath: .spec.objectives
+        - rule: oldSelf.?status.?trials.?created.orValue(0) == 0 || (oldSelf.spec.parameters.all(o, self.spec.parameters.exists(n, n.name == o.name && n.type == o.type)))
+          message: a parameter cannot be removed, renamed or given another type once a trial exists; narrow it to one value, or start a new study
+          fieldPath: .spec.parameters
+        - rule: oldSelf.?status.?trials.?created.orValue(0) == 0 || (!has(self.spec.seed) || self.spec.seed == oldSelf.status.?seed.orValue(self.spec.seed))
+          message: cannot change once a trial exists; undo the edit, or start a new study
+          fieldPath: .spec.seed
+    subresources:
+      status: {}

@@ -1,0 +1,217 @@
+# Generated from operator/evocontext/api by `make generate`.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: evocontexttrials.evocontext.dev
+spec:
+  group: evocontext.dev
+  scope: Namespaced
+  names:
+    kind: EvoContextTrial
+    plural: evocontexttrials
+    singular: evocontexttrial
+    shortNames:
+    - ect
+    - ectrial
+    categories:
+    - evocontext
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    additionalPrinterColumns:
+    - name: Origin
+      type: string
+      jsonPath: .spec.origin
+      priority: 0
+    - name: Phase
+      type: string
+      jsonPath: .run.phase
+      priority: 0
+    - name: Value
+      type: number
+      jsonPath: .run.value
+      priority: 0
+    - name: Reason
+      type: string
+      jsonPath: .run.reason
+      priority: 0
+    - name: Attempt
+      type: integer
+      jsonPath: .run.attempt
+      priority: 1
+    - name: Fallback
+      type: string
+      jsonPath: .spec.fallback
+      priority: 1
+    - name: Params
+      type: string
+      jsonPath: .spec.params
+      priority: 1
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+      priority: 0
+    schema:
+      openAPIV3Schema:
+        description: One candidate of an EvoContextStudy. The operator creates it; people only read it.
+        properties:
+          spec:
+            description: The proposal. It never changes.
+            properties:
+              study:
+                description: The study's name.
+                type: string
+              number:
+                description: The trial's place in its study, from 0.
+                type: integer
+              params:
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+                description: The active parameters.
+                type: object
+              origin:
+                description: 'Who proposed it: llm, genetic, design, random, history or user.'
+                type: string
+              parents:
+                description: The trials that it was bred from. -1 is the first row of the history, -2 the second.
+                items:
+                  type: integer
+                type: array
+              fallback:
+                type: string
+                description: "Set when this was the language model's turn: why the model did not propose it."
+              askedIn:
+                type: integer
+                description: The trial whose `transcript` holds the prompt and reply behind this one.
+              llm:
+                description: The use of the language model while this trial was being proposed.
+                properties:
+                  calls:
+                    description: 'Requests sent, failed ones included. Default: 0.'
+                    type: integer
+                  tokens:
+                    description: 'Prompt and reply tokens, as the server counts them. Default: 0.'
+                    type: integer
+                  repeats:
+                    description: 'Proposals of the model that had been tried already. Default: 0.'
+                    type: integer
+                  fallbacks:
+                    description: 'Trials that the model should have proposed, and something else did. Default: 0.'
+                    type: integer
+                type: object
+              llmFault:
+                description: Set when the language model was unavailable.
+                properties:
+                  reason:
+                    description: The cause in one word.
+                    type: string
+                  message:
+                    description: The cause and the fix.
+                    type: string
+                  retryAt:
+                    format: date-time
+                    type: string
+                    description: The model is left alone until then.
+                required:
+                - reason
+                - message
+                type: object
+              memo:
+                description: What the algorithm remembers for the next proposal.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+            required:
+            - study
+            - number
+            - params
+            - origin
+            type: object
+            x-kubernetes-validations:
+            - rule: self == oldSelf
+              message: a trial's proposal never changes
+          run:
+            description: Progress and outcome. Not under `status`, which backup tools drop. It never changes once finished.
+            properties:
+              phase:
+                description: 'Stopped means that the study ended first. Default: Pending.'
+                enum:
+                - Pending
+                - Running
+                - Succeeded
+                - Stopped
+                - Failed
+                type: string
+              attempt:
+                description: 'Counts the runs of this trial. Each has its own Job. Default: 1.'
+                type: integer
+              crashes:
+                description: 'Attempts that crashed and were retried. Default: 0.'
+                type: integer
+              disruptions:
+                description: 'Attempts that were evicted, preempted or deleted. Default: 0.'
+                type: integer
+              trainerVersion:
+                description: A hash of the `spec.trial` that this attempt uses.
+                type: string
+              specVersion:
+                description: A hash of the study's spec when this attempt was made.
+                type: string
+              gpus:
+                description: 'The GPUs that this attempt holds. Default: 0.'
+                type: integer
+              gpuSeconds:
+                description: 'GPU time of the attempts that have ended. Default: 0.0.'
+                type: number
+              startedAt:
+                format: date-time
+                type: string
+                description: When this attempt's trainer started.
+              finishedAt:
+                format: date-time
+                type: string
+                description: When the trial finished.
+              value:
+                type: number
+                description: The objective's value.
+              metrics:
+                additionalProperties:
+                  type: number
+                description: The objective and the recorded metrics.
+                type: object
+              line:
+                type: string
+                description: The line of output that the result came from.
+              reason:
+                type: string
+                description: Why it failed or was stopped, in one word.
+              message:
+                type: string
+                description: The details and the fix.
+            type: object
+            required:
+            - phase
+            x-kubernetes-validations:
+            - rule: "!(oldSelf.phase in ['Succeeded', 'Stopped', 'Failed']) || self == oldSelf"
+              message: a stored result never changes
+          transcript:
+            description: The prompts and replies of the request made for this trial and the next ones of its batch.
+            items:
+              description: One request to the language model.
+              properties:
+                prompt:
+                  description: What was sent. A second request also repeats the first prompt and reply.
+                  type: string
+                reply:
+                  description: What came back. Empty if the request failed.
+                  type: string
+              required:
+              - prompt
+              - reply
+              type: object
+            maxItems: 2
+            type: array
+        required:
+        - spec
+        - run
+        type: object

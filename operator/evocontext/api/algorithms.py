@@ -1,0 +1,76 @@
+"""The choice of search algorithm, its options, and the language model."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+from pydantic.alias_generators import to_camel
+
+from evocontext.api.base import Rule, Written
+from evocontext.api.scalars import NOT_BOOLEAN, Count
+
+AlgorithmName = Literal["adaptive", "evocontext", "genetic", "llm", "random"]
+NEEDS_MODEL = ("evocontext", "llm")
+
+_BREEDING = ("crossover_rate", "mutation_rate", "sigma")
+_PROMPTING = ("proposals", "examples", "example_order", "example_form", "example_scope", "show_scores")
+_OWNERS = {
+    "first": ["evocontext"],
+    **{option: ["evocontext", "genetic"] for option in _BREEDING},
+    **{option: ["evocontext", "llm"] for option in _PROMPTING},
+}
+
+Probability = Annotated[float, Field(ge=0, le=1), NOT_BOOLEAN]
+
+
+def _only_for(option: str, owners: list[str]) -> Rule:
+    field = to_camel(option)
+    return Rule(
+        field,
+        f"is an option of {' and '.join(owners)} only; remove it, or set name to {owners[0]}",
+        f"!has(self.{field}) || (has(self.name) && self.name in {owners})",
+        lambda algorithm: option not in algorithm.model_fields_set or algorithm.name in owners,
+    )
+
+
+class Algorithm(Written):
+    """The search algorithm, with its own options beside its name."""
+
+    name: AlgorithmName = "adaptive"
+    """`adaptive` is `evocontext` when the study has a language model, and `genetic` when it has none."""
+    first: Literal["genetic", "llm"] = "genetic"
+    """evocontext: which half runs first once there are examples."""
+    crossover_rate: Probability = 0.2
+    """evocontext, genetic: the probability that two parents swap a parameter."""
+    mutation_rate: Probability = 0.8
+    """evocontext, genetic: the probability that a child's parameter mutates."""
+    sigma: Annotated[float, Field(gt=0, le=10), NOT_BOOLEAN] = 1.0
+    """evocontext, genetic: the standard deviation of a number's mutation, as a share of its range."""
+    proposals: Annotated[int, Field(ge=1, le=10), NOT_BOOLEAN] = 3
+    """evocontext, llm: how many configurations the model is asked for at once."""
+    examples: Annotated[int, Field(ge=0, le=50), NOT_BOOLEAN] = 5
+    """evocontext, llm: how many exemplars the prompt and the status show. With 0, the model sees no results."""
+    example_order: Literal["descending", "ascending", "random"] = "descending"
+    """evocontext, llm: the order of the examples. Descending puts the best first."""
+    example_form: Literal["sentences", "json"] = "sentences"
+    """evocontext, llm: how an example is written."""
+    example_scope: Literal["best", "all", "offspring"] = "best"
+    """evocontext, llm: show the best results, all of them (up to 200), or the best genetic offspring."""
+    show_scores: bool = True
+    """evocontext, llm: whether an example ends with its score."""
+
+    rules = tuple(_only_for(option, owners) for option, owners in _OWNERS.items())
+
+
+class Llm(Written):
+    """The language model. Its address and key are set by the administrator, never by a study."""
+
+    enabled: bool = True
+    """Set to false to search without a model, and send nothing to one."""
+    provider: str | None = Field(default=None, min_length=1, max_length=63)
+    """One of the providers in the chart's values. Without it, the chart's default. Ignored outside a cluster."""
+    model: str | None = Field(default=None, min_length=1, max_length=256)
+    """The model's name, in place of the provider's."""
+    temperature: Annotated[float, Field(ge=0, le=2), NOT_BOOLEAN] = 0.0
+    """The sampling temperature."""
+    max_calls: Count | None = None
+    """After this many requests, the study goes on without the model."""

@@ -1,0 +1,66 @@
+"""What cannot be edited once a study has trials, because their results would change meaning."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from evocontext.api.base import Json
+from evocontext.api.errors import Mistake
+from evocontext.api.objectives import Objective
+from evocontext.api.study import StudySpec
+
+
+class _Fixed(NamedTuple):
+    field: str
+    message: str
+    cel: str
+    kept: Callable[[StudySpec, StudySpec, int | None], bool]
+
+
+def _without_goal(objectives: list[Objective]) -> list[Objective]:
+    return [objective.model_copy(update={"goal": None}) for objective in objectives]
+
+
+_FIXED = (
+    _Fixed(
+        "objectives",
+        "only goal can change once a trial exists; undo the edit, or start a new study",
+        "self.spec.objectives.all(n, oldSelf.spec.objectives.exists(o, n.metric == o.metric"
+        " && n.direction == o.direction && n.?take.orValue('last') == o.?take.orValue('last')"
+        " && n.?window.orValue(0) == o.?window.orValue(0)))",
+        lambda old, new, _: _without_goal(old.objectives) == _without_goal(new.objectives),
+    ),
+    _Fixed(
+        "parameters",
+        "a parameter cannot be removed, renamed or given another type once a trial exists; "
+        "narrow it to one value, or start a new study",
+        "oldSelf.spec.parameters.all(o, self.spec.parameters.exists(n, n.name == o.name && n.type == o.type))",
+        lambda old, new, _: (
+            {(p.name, p.type) for p in old.parameters} <= {(p.name, p.type) for p in new.parameters}
+        ),
+    ),
+    _Fixed(
+        "seed",
+        "cannot change once a trial exists; undo the edit, or start a new study",
+        "!has(self.spec.seed) || self.spec.seed == oldSelf.status.?seed.orValue(self.spec.seed)",
+        lambda _, new, seed: new.seed in (None, seed),
+    ),
+)
+
+
+def edit_mistakes(old: StudySpec, new: StudySpec, seed: int | None) -> list[Mistake]:
+    """For a study that has trials, and has run with `seed`."""
+    return [
+        Mistake(("spec", fixed.field), fixed.message) for fixed in _FIXED if not fixed.kept(old, new, seed)
+    ]
+
+
+def edit_rules_for_server() -> list[Json]:
+    no_trials = "oldSelf.?status.?trials.?created.orValue(0) == 0"
+    return [
+        {
+            "rule": f"{no_trials} || ({fixed.cel})",
+            "message": fixed.message,
+            "fieldPath": f".spec.{fixed.field}",
+        }
+        for fixed in _FIXED
+    ]

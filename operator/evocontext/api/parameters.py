@@ -1,0 +1,194 @@
+"""The hyperparameters of a study, as they are declared."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from graphlib import CycleError, TopologicalSorter
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from evocontext.api.base import Rule, Written
+from evocontext.api.errors import Mistake, SpecError, suggest
+from evocontext.api.scalars import NOT_BOOLEAN, Scalar, Value, as_text, is_number, matching, same_value
+
+MAX_PARAMETERS = 100
+MAX_VALUES = 1000
+
+_NAME_FIX = "must start with a letter or _, and hold only letters, digits and _ . - /"
+Name = Annotated[str, *matching("[A-Za-z_][A-Za-z0-9_./-]*", _NAME_FIX, max_length=128)]
+# Every whole number in this range survives JSON's floating point.
+Bound = Annotated[float, Field(ge=-1e15, le=1e15), NOT_BOOLEAN]
+
+_IS_RANGE = "self.type in ['float', 'int']"
+
+
+def _one_number_type(values: list[Value]) -> list[Value]:
+    # The API server turns 1.0 into 1, so how a number was written cannot decide its type.
+    whole = all(
+        float(value).is_integer() and abs(float(value)) < 2**63 for value in values if is_number(value)
+    )
+    return [(int(value) if whole else float(value)) if is_number(value) else value for value in values]
+
+
+Values = Annotated[list[Scalar], Field(min_length=1, max_length=MAX_VALUES), AfterValidator(_one_number_type)]
+
+
+def _whole(field: str) -> Rule:
+    return Rule(
+        field,
+        "must be a whole number for an int; round it, or use type: float",
+        f"self.type != 'int' || !has(self.{field}) || self.{field} == double(int(self.{field}))",
+        lambda p: p.type != "int" or (getattr(p, field) or 0) % 1 == 0,
+    )
+
+
+class Parameter(Written):
+    """A hyperparameter to tune."""
+
+    name: Name
+    """Its name in the trainer's flags and in results."""
+    type: Literal["float", "int", "ordinal", "categorical"]
+    """A float or int takes `min` and `max`. An ordinal (ordered) or categorical (unordered) takes `values`."""
+    min: Bound | None = None
+    """The lowest value, included."""
+    max: Bound | None = None
+    """The highest value, included."""
+    log: bool = False
+    """Search on a logarithmic scale."""
+    step: Annotated[float, Field(gt=0, le=1e15), NOT_BOOLEAN] | None = None
+    """Use only `min` plus multiples of this."""
+    values: Values | None = None
+    """The choices: strings, booleans or numbers. The numbers are floats if any is fractional, else ints."""
+    when: dict[str, Values] = Field(default={}, max_length=16)
+    """Use this parameter only while each parameter named here has one of the listed values."""
+    description: str | None = Field(default=None, max_length=1000)
+    """What it does, for the language model."""
+    default: Scalar | None = None
+    """The value in use today. If every parameter has one, that configuration is trial 0."""
+
+    rules = (
+        Rule(
+            "type",
+            "a float or int needs both min and max; add them, or use ordinal or categorical with values",
+            f"!({_IS_RANGE}) || (has(self.min) && has(self.max))",
+            lambda p: not p.is_range or None not in (p.min, p.max),
+        ),
+        Rule(
+            "type",
+            "an ordinal or categorical takes values, and no min, max, log or step; "
+            "remove those, or use float or int",
+            f"{_IS_RANGE} || !(has(self.min) || has(self.max) || has(self.step) || (has(self.log) && self.log))",
+            lambda p: p.is_range or not p.has_range_fields,
+        ),
+        Rule(
+            "values",
+            "an ordinal or categorical needs values; list them, as in values: [16, 32]",
+            None,
+            lambda p: p.is_range or p.has_range_fields or p.values,
+        ),
+        Rule(
+            "values",
+            "a float or int takes no values; remove them, or use type: ordinal",
+            None,
+            lambda p: not (p.is_range and p.values) or None in (p.min, p.max),
+        ),
+        Rule(
+            "max",
+            "must not be below min; swap the two",
+            "!has(self.min) || !has(self.max) || self.min <= self.max",
+            lambda p: None in (p.min, p.max) or p.min <= p.max,
+        ),
+        Rule(
+            "min",
+            "must be above 0 when log is true; raise it, or remove log",
+            "!has(self.log) || !self.log || !has(self.min) || self.min > 0.0",
+            lambda p: not p.log or p.min is None or p.min > 0,
+        ),
+        Rule(
+            "step",
+            "is larger than the range, so only min could be used; lower it",
+            "!has(self.step) || !has(self.min) || !has(self.max) || self.max <= self.min"
+            " || self.step <= (self.max - self.min) * 1.000001",
+            lambda p: (
+                None in (p.step, p.min, p.max) or p.max <= p.min or p.step <= (p.max - p.min) * 1.000001
+            ),
+        ),
+        *map(_whole, ("min", "max", "step")),
+    )
+
+    @property
+    def is_range(self) -> bool:
+        return self.type in ("float", "int")
+
+    @property
+    def has_range_fields(self) -> bool:
+        return self.log or (self.min, self.max, self.step) != (None, None, None)
+
+    @property
+    def allowed(self) -> str:
+        """What it can be, in words."""
+        if self.values:
+            return "one of " + ", ".join(map(as_text, self.values))
+        return f"{'a whole' if self.type == 'int' else 'a'} number from {self.min:.15g} to {self.max:.15g}"
+
+    def admits(self, value: Value) -> bool:
+        if self.values:
+            return any(same_value(value, choice) for choice in self.values)
+        if not is_number(value) or self.min is None or self.max is None:
+            return False
+        return self.min <= float(value) <= self.max and (self.type == "float" or float(value).is_integer())
+
+    def further_mistakes(self) -> list[Mistake]:
+        counts = Counter(map(as_text, self.values or []))
+        mistakes = [
+            Mistake(("values",), f"lists {text!r} {count} times; keep one")
+            for text, count in counts.items()
+            if count > 1
+        ]
+        if self.default is not None and not self.admits(self.default):
+            problem = f"is {self.default!r} but must be {self.allowed}; change it, or widen the parameter"
+            mistakes.append(Mistake(("default",), problem))
+        return mistakes
+
+
+def parents_first(parameters: Sequence[Parameter]) -> list[str]:
+    """The names, each after those that its `when` refers to."""
+    return list(TopologicalSorter({p.name: list(p.when) for p in parameters}).static_order())
+
+
+def _relation_mistakes(parameters: list[Parameter]) -> Iterator[Mistake]:
+    by_name = {parameter.name: parameter for parameter in reversed(parameters)}
+    for index, parameter in enumerate(parameters):
+        if by_name[parameter.name] is not parameter:
+            yield Mistake((index, "name"), f"{parameter.name} is declared twice; rename or remove one")
+        for name, wanted in parameter.when.items():
+            path = (index, "when", name)
+            if name not in by_name:
+                yield Mistake(path, f"no parameter has this name; {suggest(name, list(by_name))}")
+            elif by_name[name].type == "float":
+                yield Mistake(path, f"cannot depend on a float; make {name} an ordinal")
+            elif strays := [value for value in wanted if not by_name[name].admits(value)]:
+                yield Mistake(path, f"{name} is never {strays[0]!r}; use {by_name[name].allowed}")
+    try:
+        parents_first(parameters)
+    except CycleError as error:
+        cycle = error.args[1]
+        path = (parameters.index(by_name[cycle[0]]), "when")
+        yield Mistake(path, f"the conditions form a circle ({' -> '.join(cycle)}); remove one")
+
+
+def _related(parameters: list[Parameter]) -> list[Parameter]:
+    if mistakes := list(_relation_mistakes(parameters)):
+        raise SpecError(mistakes)
+    return parameters
+
+
+Parameters = Annotated[
+    list[Parameter],
+    Field(
+        min_length=1,
+        max_length=MAX_PARAMETERS,
+        json_schema_extra={"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]},
+    ),
+    AfterValidator(_related),
+]

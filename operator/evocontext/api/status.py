@@ -1,0 +1,111 @@
+"""The status of a study. Its size does not grow with the number of trials."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from evocontext.api.base import Json, Model
+from evocontext.api.trial import TrialView, Usage
+
+StudyPhase = Literal["Pending", "Running", "Suspended", "Succeeded", "Failed"]
+
+
+class Condition(Model):
+    """One aspect of the study's state."""
+
+    type: str
+    """Complete, Failed, Stalled or LLMAvailable."""
+    status: Literal["True", "False", "Unknown"]
+    """Whether it holds."""
+    reason: str
+    """The cause in one word."""
+    message: str = ""
+    """The details, and the fix if one is needed."""
+    last_transition_time: datetime
+    """When `status` last changed."""
+
+
+class TrialCounts(Model):
+    """How many trials there are."""
+
+    created: int = 0
+    """All trials ever made, deleted ones included."""
+    pending: int = 0
+    """Waiting to start."""
+    running: int = 0
+    """Training."""
+    succeeded: int = 0
+    """Finished with a result."""
+    stopped: int = 0
+    """Ended because the study did."""
+    failed: int = 0
+    """Finished without a result."""
+
+
+class HistoryCounts(Model):
+    """What became of the warm start's rows."""
+
+    used: int
+    """Rows that serve as exemplars."""
+    skipped: int
+    """Rows that do not fit this study."""
+    message: str | None = None
+    """Why the first skipped row does not fit."""
+
+
+class Ledger(Model):
+    """The running totals behind the budget, kept here so that deleting a trial refunds nothing."""
+
+    active_seconds: float = 0.0
+    """Time counted toward `budget.duration` before `activeSince`."""
+    active_since: datetime | None = None
+    """Set while that clock runs."""
+    gpu_seconds: float = 0.0
+    """GPU time counted so far."""
+    open_trials: dict[str, float] = Field(default={})
+    """For each unfinished trial, by number, its part of `gpuSeconds`."""
+
+
+class StudyStatus(Model):
+    """Progress and results."""
+
+    phase: StudyPhase = "Pending"
+    """Where the study stands."""
+    conditions: list[Condition] = Field(
+        default=[],
+        json_schema_extra={"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"]},
+    )
+    """Complete and Failed as on a Job; Stalled; LLMAvailable."""
+    observed_generation: int = 0
+    """The generation of the spec that this status describes."""
+    seed: int | None = None
+    """The seed in use."""
+    algorithm: str | None = None
+    """The algorithm in use."""
+    trials: TrialCounts = TrialCounts()
+    best: TrialView | None = None
+    """The best of this study's own trials."""
+    best_value: float | None = None
+    """Its objective's value."""
+    exemplars: list[TrialView] = Field(default=[])
+    """The best examples, best first. Rows of the history may be among them."""
+    gpu_hours: float = 0.0
+    """GPU time used. A running trial is counted by the whole minute."""
+    llm: Usage = Usage()
+    warm_start: HistoryCounts | None = None
+    trainer_versions: int = 0
+    """How many versions of `spec.trial` the results come from. Above 1, they may not be comparable."""
+    ledger: Ledger = Ledger()
+
+    @property
+    def ended(self) -> bool:
+        return self.phase in ("Succeeded", "Failed")
+
+    def condition(self, kind: str) -> Condition | None:
+        return next((condition for condition in self.conditions if condition.type == kind), None)
+
+    def to_json(self) -> Json:
+        # A shown trial has the same fields everywhere, null ones included.
+        best = {"best": self.best.to_json()} if self.best else {}
+        return super().to_json() | best | {"exemplars": [view.to_json() for view in self.exemplars]}

@@ -1,0 +1,114 @@
+"""EvoContextStudy: what a user applies."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from evocontext.api.algorithms import NEEDS_MODEL, Algorithm, Llm
+from evocontext.api.base import Model, Rule, Written
+from evocontext.api.objectives import Metrics, Objective
+from evocontext.api.parameters import Parameters
+from evocontext.api.scalars import NOT_BOOLEAN, Duration, Number, Scalar
+from evocontext.api.status import StudyStatus
+from evocontext.api.trainer import Trainer
+
+MAX_TRIALS = 100_000
+
+TrialCount = Annotated[int, Field(ge=1, le=MAX_TRIALS), NOT_BOOLEAN]
+
+
+class Task(Written):
+    """What the language model is told about the training."""
+
+    model: str | None = Field(default=None, max_length=4000)
+    """The model being trained."""
+    dataset: str | None = Field(default=None, max_length=4000)
+    """The data that it is trained on."""
+    description: str | None = Field(default=None, max_length=4000)
+    """Anything else that an adviser should know."""
+
+
+class Budget(Written):
+    """When to stop. The first limit to run out ends the study."""
+
+    trials: TrialCount | None = None
+    """The number of trials, failed ones included. A rerun is no new trial."""
+    duration: Duration | None = None
+    """Wall time, less time suspended. Running trials are stopped when it is over."""
+    gpu_hours: Annotated[float, Field(gt=0), NOT_BOOLEAN] | None = None
+    """GPU hours. Running trials are stopped when they are spent."""
+    failures: TrialCount = 5
+    """This many failed trials in a row end the study as Failed."""
+
+    rules = (
+        Rule(
+            "trials",
+            "a budget needs at least one of trials, duration and gpuHours; add one, such as trials: 15",
+            "has(self.trials) || has(self.duration) || has(self.gpuHours)",
+            lambda budget: budget.trials or budget.duration or budget.gpu_hours,
+        ),
+    )
+
+
+class HistoryRow(Written):
+    """A result from elsewhere."""
+
+    source: str = Field(default="history", min_length=1, max_length=253)
+    """Where it comes from."""
+    params: dict[str, Scalar | None] = Field(max_length=500)
+    """The configuration."""
+    metrics: dict[str, Number] = Field(max_length=500)
+    """What it scored."""
+
+
+class WarmStart(Written):
+    """Earlier results to begin from. They use no budget, and never become `best`."""
+
+    trials: list[HistoryRow] = Field(default=[], max_length=2000)
+    """The results."""
+
+
+class StudySpec(Written):
+    """What to tune, and how."""
+
+    task: Task = Task()
+    objectives: list[Objective] = Field(min_length=1, max_length=1)
+    """The one metric to optimise."""
+    parameters: Parameters
+    """The hyperparameters to tune."""
+    budget: Budget
+    parallelism: Annotated[int, Field(ge=1, le=1000), NOT_BOOLEAN] = 1
+    """How many trials run at once."""
+    seed: Annotated[int, Field(ge=0, le=2**53), NOT_BOOLEAN] | None = None
+    """Makes the search repeatable. Without it, one is derived from the study's UID and shown in the status."""
+    algorithm: Algorithm = Algorithm()
+    llm: Llm = Llm()
+    warm_start: WarmStart = WarmStart()
+    metrics: Metrics = Metrics()
+    trial: Trainer | None = None
+    suspend: bool = False
+    """Start no more trials. Running ones finish."""
+
+    rules = (
+        Rule(
+            "budget",
+            "gpuHours alone never runs out when trials use no GPU; set trial.gpus, or add budget.trials",
+            "!has(self.budget.gpuHours) || has(self.budget.trials) || has(self.budget.duration)"
+            " || (has(self.trial.gpus) && self.trial.gpus > 0)",
+            lambda s: s.budget.trials or s.budget.duration or (s.trial and s.trial.gpus),
+        ),
+        Rule(
+            "llm",
+            "this algorithm needs a language model; remove enabled: false, or use algorithm genetic",
+            "!has(self.llm) || !has(self.llm.enabled) || self.llm.enabled || !has(self.algorithm)"
+            f" || !has(self.algorithm.name) || !(self.algorithm.name in {list(NEEDS_MODEL)})",
+            lambda s: s.llm.enabled or s.algorithm.name not in NEEDS_MODEL,
+        ),
+    )
+
+
+class EvoContextStudy(Model):
+    """A hyperparameter search. The operator trains each candidate in a Job, and keeps the best in the status."""
+
+    spec: StudySpec
+    status: StudyStatus | None = None

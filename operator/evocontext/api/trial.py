@@ -1,0 +1,171 @@
+"""EvoContextTrial: one candidate, who proposed it and what became of it."""
+
+from datetime import datetime
+from typing import Any, Literal, Self
+
+from pydantic import Field
+
+from evocontext.api.base import Json, Model
+from evocontext.api.scalars import KubernetesObject, Scalar
+
+TrialPhase = Literal["Pending", "Running", "Succeeded", "Stopped", "Failed"]
+FinalPhase = Literal["Succeeded", "Stopped", "Failed"]
+FINAL_PHASES = ("Succeeded", "Stopped", "Failed")
+MAX_MESSAGE_LENGTH = 2000
+
+
+class Exchange(Model):
+    """One request to the language model."""
+
+    prompt: str
+    """What was sent. A second request also repeats the first prompt and reply."""
+    reply: str
+    """What came back. Empty if the request failed."""
+
+
+class ModelFault(Model):
+    """Why the language model could not be used."""
+
+    reason: str
+    """The cause in one word."""
+    message: str
+    """The cause and the fix."""
+    retry_at: datetime | None = None
+    """The model is left alone until then."""
+
+
+class Usage(Model):
+    """What the language model was used for."""
+
+    calls: int = 0
+    """Requests sent, failed ones included."""
+    tokens: int = 0
+    """Prompt and reply tokens, as the server counts them."""
+    repeats: int = 0
+    """Proposals of the model that had been tried already."""
+    fallbacks: int = 0
+    """Trials that the model should have proposed, and something else did."""
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(**{field: count + getattr(other, field) for field, count in self})
+
+
+class TrialSpec(Model):
+    """The proposal. It never changes."""
+
+    study: str
+    """The study's name."""
+    number: int
+    """The trial's place in its study, from 0."""
+    params: dict[str, Scalar]
+    """The active parameters."""
+    origin: str
+    """Who proposed it: llm, genetic, design, random, history or user."""
+    parents: list[int] = Field(default=[])
+    """The trials that it was bred from. -1 is the first row of the history, -2 the second."""
+    fallback: str | None = None
+    """Set when this was the language model's turn: why the model did not propose it."""
+    asked_in: int | None = None
+    """The trial whose `transcript` holds the prompt and reply behind this one."""
+    llm: Usage | None = None
+    """The use of the language model while this trial was being proposed."""
+    llm_fault: ModelFault | None = None
+    """Set when the language model was unavailable."""
+    memo: KubernetesObject = Field(default={})
+    """What the algorithm remembers for the next proposal."""
+
+
+class Verdict(Model):
+    """How a run of the trainer ended."""
+
+    phase: FinalPhase
+    metrics: dict[str, float] = Field(default={})
+    reason: str | None = None
+    message: str | None = None
+    line: str | None = None
+
+    @classmethod
+    def failure(cls, reason: str, message: str) -> Self:
+        return cls(phase="Failed", reason=reason, message=message[:MAX_MESSAGE_LENGTH])
+
+
+class TrialRun(Model):
+    """Progress and outcome. Not under `status`, which backup tools drop. It never changes once finished."""
+
+    phase: TrialPhase = "Pending"
+    """Stopped means that the study ended first."""
+    attempt: int = 1
+    """Counts the runs of this trial. Each has its own Job."""
+    crashes: int = 0
+    """Attempts that crashed and were retried."""
+    disruptions: int = 0
+    """Attempts that were evicted, preempted or deleted."""
+    trainer_version: str = ""
+    """A hash of the `spec.trial` that this attempt uses."""
+    spec_version: str = ""
+    """A hash of the study's spec when this attempt was made."""
+    gpus: int = 0
+    """The GPUs that this attempt holds."""
+    gpu_seconds: float = 0.0
+    """GPU time of the attempts that have ended."""
+    started_at: datetime | None = None
+    """When this attempt's trainer started."""
+    finished_at: datetime | None = None
+    """When the trial finished."""
+    value: float | None = None
+    """The objective's value."""
+    metrics: dict[str, float] = Field(default={})
+    """The objective and the recorded metrics."""
+    line: str | None = None
+    """The line of output that the result came from."""
+    reason: str | None = None
+    """Why it failed or was stopped, in one word."""
+    message: str | None = None
+    """The details and the fix."""
+
+
+class Trial(Model):
+    """One candidate of an EvoContextStudy. The operator creates it; people only read it."""
+
+    spec: TrialSpec
+    run: TrialRun = TrialRun()
+    transcript: list[Exchange] = Field(default=[], max_length=2)
+    """The prompts and replies of the request made for this trial and the next ones of its batch."""
+
+    @property
+    def number(self) -> int:
+        return self.spec.number
+
+    @property
+    def finished(self) -> bool:
+        return self.run.phase in FINAL_PHASES
+
+    def with_run(self, **changes: Any) -> Self:
+        return self.model_copy(update={"run": self.run.model_copy(update=changes)})
+
+
+class TrialView(Model):
+    """A trial as it is shown: in the status, on the command line and in Python."""
+
+    number: int
+    """Its number. Rows of the history count down from -1."""
+    name: str
+    """The EvoContextTrial's name, or the source of a row of the history."""
+    params: dict[str, Scalar]
+    """The active parameters."""
+    origin: str
+    """Who proposed it."""
+    parents: list[int] = Field(default=[])
+    """The trials that it was bred from."""
+    phase: TrialPhase
+    """Where it stands."""
+    metrics: dict[str, float] = Field(default={})
+    """The objective and the recorded metrics."""
+    reason: str | None = Field(default=None, json_schema_extra={"nullable": True})
+    """Why it failed or was stopped: one word, a colon and the details."""
+
+    def __getitem__(self, field: str) -> Any:
+        return self.to_json()[field]
+
+    def to_json(self) -> Json:
+        return self.model_dump(mode="json")
