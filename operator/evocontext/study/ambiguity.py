@@ -1,0 +1,121 @@
+"""Whether a metric's readings can mean only one thing and, if not, what the user can do about it."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from evocontext.study.metric_lines import NamedMetric, PatternMetric, Reading
+from evocontext.study.metric_values import FLAGS, NUMBER, Span, captured_number
+
+_TOKEN = re.compile(rf"(?P<number>(?<![\w@.]){NUMBER})|(?P<space>\s+)|.", FLAGS)
+_LONGEST_PATTERN = 300
+
+
+class AmbiguityCheck:
+    """Watches one metric's readings through a log."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._first: Reading | None = None
+        self._first_tagged: Reading | None = None
+
+    def problem(self, readings: Sequence[Reading]) -> str | None:
+        """Take one line's readings; return a message if they leave the metric's value in doubt."""
+        for reading in readings:
+            if reading.value.doubt:
+                return self._unclear_value(reading)
+            self._first = self._first or reading
+            if set(reading.labels) != set(self._first.labels):
+                return self._two_quantities(self._first, reading)
+            if reading.tag:
+                self._first_tagged = self._first_tagged or reading
+                if reading.tag != self._first_tagged.tag:
+                    return self._two_quantities(self._first_tagged, reading)
+            if repr(reading.value.number) != repr(readings[0].value.number):  # as text, since nan != nan
+                return self._two_quantities(readings[0], reading)
+        return None
+
+    def _unclear_value(self, reading: Reading) -> str:
+        fixes = [
+            fix for span in reading.value.choices if (fix := self._pattern_fix(reading, span, rival=None))
+        ]
+        return " ".join(
+            [
+                f"The metric {self._name!r} is printed as {reading.value.doubt}: {_excerpt(reading)}.",
+                *fixes,
+                "Or print" if fixes else "Print",
+                f"it as one plain number, such as {self._name}=1234.5.",
+            ]
+        )
+
+    def _two_quantities(self, one: Reading, other: Reading) -> str:
+        fixes = [
+            self._name_fix(reading, rival) or self._pattern_fix(reading, reading.value.span, rival)
+            for reading, rival in ((one, other), (other, one))
+        ]
+        return " ".join(
+            [
+                f"The metric {self._name!r} could be {_excerpt(one)} or {_excerpt(other)}.",
+                *filter(None, fixes),
+                "Or print" if any(fixes) else "Print",
+                "each under a name of its own.",
+            ]
+        )
+
+    def _name_fix(self, reading: Reading, rival: Reading) -> str | None:
+        words = reading.labels or ([reading.tag] if reading.tag else [])
+        name = " ".join([*words, self._name])
+        if set(words) <= {*rival.labels, rival.tag} or len(name) > 128:
+            return None
+        if any(found.value.span == rival.value.span for found in NamedMetric(name).read(rival.line)):
+            return None
+        return f'For {reading.value.number:g}, set metric to "{name}".'
+
+    def _pattern_fix(self, reading: Reading, span: Span, rival: Reading | None) -> str | None:
+        """Offer the shortest pattern that, when tried, reads this number and leaves the rival alone."""
+        number = captured_number(reading.line[span[0] : span[1]])
+        if number is None:
+            return None
+        for pattern in _patterns(reading, span):
+            metric = PatternMetric(pattern)
+            if [found.value.span for found in metric.read(reading.line)] != [span]:
+                continue
+            if rival is None or rival.line == reading.line or not metric.read(rival.line):
+                entry = f"{_quoted(self._name)}: {_quoted(pattern)}"
+                return f"For {number:g}, set metrics.patterns to {{{entry}}}."
+        return None
+
+
+def _patterns(reading: Reading, span: Span) -> Iterator[str]:
+    """Yield patterns for the number at `span` that take in more and more of the text before its name."""
+    line, (start, end) = reading.line, span
+    text = line[start:end]
+    group = r"([-+.,\d]+|nan|inf)" if "," in text else r"([-+.\de]+|nan|inf)"
+    if text.endswith("%"):
+        group = r"([-+.\de]+ ?%|nan|inf)"
+    name_onwards = _generalised(line[reading.start : start]).removesuffix(r"\s*") + r"\s*" + group
+    words = [word.start() for word in re.finditer(r"(?<!\S)\S", line[: reading.start + 1])]
+    if reading.start not in words:
+        words.append(reading.start - 1)
+    for position in [*reversed(words[-8:]), None]:
+        lead = "^" if position is None else r"(?:^|\s)" if line[position - 1 : position] in " \t" else ""
+        pattern = "(?i)" + lead + _generalised(line[position : reading.start]) + name_onwards
+        if len(pattern) <= _LONGEST_PATTERN:
+            yield pattern
+
+
+def _generalised(text: str) -> str:
+    """Return a pattern for `text` that lets its numbers and its padding change."""
+    return "".join(
+        r"[-+.\w]+" if token["number"] else r"\s*" if token["space"] else re.escape(token[0])
+        for token in _TOKEN.finditer(text[: _LONGEST_PATTERN + 1])
+    )
+
+
+def _quoted(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"  # YAML's single quotes, in which a backslash is itself
+
+
+def _excerpt(reading: Reading) -> str:
+    start, end = reading.value.span
+    text = reading.line[max(0, reading.start - 40, start - 150) : min(end, start + 40) + 20]
+    return f'{reading.line[start:end][:40]} in "{text.strip()}"'

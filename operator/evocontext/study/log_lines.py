@@ -1,0 +1,59 @@
+"""A stream of bytes, cut into bounded lines of plain text at places that chunking cannot move."""
+
+import re
+from collections.abc import Callable, Iterator
+
+MAX_LINE = 8192
+_MARGIN = 256
+_BLOCK = 1 << 18
+
+_ESCAPE = re.compile(r"\x1b(?:\[[0-?]{0,40}[ -/]?[@-~]|\][^\x07\x1b]{0,300}(?:\x07|\x1b\\)|\(B)")
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\xa0\u2028\u2029\ufeff]")
+_BACKSPACE_AS_RETURN = bytes.maketrans(b"\b", b"\r")
+
+
+class LineSplitter:
+    """Yields lines with their endings. A line over `MAX_LINE` bytes comes in pieces."""
+
+    def __init__(self, matters: Callable[[bytes], object]) -> None:
+        self._matters = matters
+        self.unfinished = b""
+
+    def split(self, chunk: bytes) -> Iterator[bytes]:
+        """Yield the lines that `chunk` completes."""
+        for offset in range(0, len(chunk), _BLOCK):
+            block = chunk[offset : offset + _BLOCK].translate(_BACKSPACE_AS_RETURN)
+            lines = (self.unfinished + block).splitlines(keepends=True)
+            # A closing \r waits too, since it may be half of a \r\n.
+            rest = b"" if lines[-1].endswith(b"\n") else lines.pop()
+            for line in lines:
+                if len(line) > MAX_LINE:
+                    yield from self._pieces(line)
+                else:
+                    yield line
+            *pieces, self.unfinished = self._pieces(rest)
+            yield from pieces
+
+    def flush(self) -> list[bytes]:
+        """Return the last line, if it had no ending."""
+        rest, self.unfinished = self.unfinished, b""
+        return [rest] if rest else []
+
+    def _pieces(self, line: bytes) -> Iterator[bytes]:
+        while len(line) > MAX_LINE:
+            # Cut well away from any wanted name, so that it keeps its labels and its whole number.
+            places = range(MAX_LINE - _MARGIN, MAX_LINE // 2, -_MARGIN)
+            quiet = (at for at in places if not self._matters(line[at - _MARGIN : at + _MARGIN]))
+            cut = next(quiet, places[0])
+            cut -= _MARGIN - len(line[cut - _MARGIN : cut].rstrip(b"0123456789.,eE+-"))
+            yield line[:cut]
+            line = line[cut:]
+        yield line
+
+
+def plain_text(line: bytes) -> str:
+    """Return a line as a terminal would show it, without colours or control characters."""
+    text = line.decode(errors="replace").rstrip()
+    if not text.isprintable():
+        text = _UNPRINTABLE.sub(" ", _ESCAPE.sub("", text)).rstrip()
+    return text.replace("\N{MINUS SIGN}", "-")

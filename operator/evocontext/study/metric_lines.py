@@ -1,0 +1,123 @@
+"""One line of a trainer's output, read for the metrics that a study wants."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import re2
+
+from evocontext.study.metric_labels import OTHER_QUANTITY, labels_of, tag_of, telling
+from evocontext.study.metric_values import FLAGS, Value, captured_number, value_after
+
+# A name matches whole: not the end of `val_loss`, `val/loss`, `val-loss`, `val.loss` or `--loss`.
+_NAME_START = re.compile(r"(?<![\w/@.-])|(?<=\.\.)")
+_ANY_NAME = re.compile(r"(?<![\w/@.-])[^\W\d][\w/@.-]{0,127}+(?:\(\w{1,9}\))?")
+_NAME_PARTS = re.compile(r"[ /.]+")
+_EXPONENT = re.compile(r"e[-+]?\d+", FLAGS)
+_BOOSTING_ROUND = re.compile(r"\[(\d{1,15})\]\t")
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """A value on a line. Readings of one name whose `labels` differ are of different quantities."""
+
+    line: str
+    start: int
+    value: Value
+    labels: tuple[str, ...] = ()
+    tag: str | None = None
+
+
+class NamedMetric:
+    """Finds a metric by its name. `val loss` is also the `loss` of `[val] loss=1` or of a `val` object."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        *self._qualifiers, leaf = [part for part in _NAME_PARTS.split(name) if part] or [name]
+        leaf = name[name.rindex(leaf) :]
+        self._leaf = re.compile(re.escape(leaf), FLAGS)
+        self.needle = leaf.encode().lower()  # a line without it need not be read
+
+    def read(self, line: str, earlier: Sequence[str] = ()) -> list[Reading]:
+        """Return the line's readings. `earlier` are the lines above it, which may hold its heading."""
+        if "Namespace(" in line:  # argparse's echo of the command line
+            return []
+        found = list(self._matches(line, earlier))
+        closest = max((closeness for closeness, _ in found), default=0)
+        return [reading for closeness, reading in found if closeness == closest]
+
+    def _matches(self, line: str, earlier: Sequence[str]) -> Iterator[tuple[int, Reading]]:
+        for hit in self._leaf.finditer(line):
+            start = max(0, hit.end() - len(self._name))
+            spelt_out = line[start : hit.end()].lower() == self._name.lower()
+            start = start if spelt_out else hit.start()
+            if not _NAME_START.match(line, start) or not (value := value_after(line, hit.end())):
+                continue
+            labels, tag = labels_of(line, start, hit.end(), earlier), tag_of(line, start)
+            own = {word.lower() for word in self._qualifiers}
+            if not spelt_out and not own <= {*labels, tag}:
+                continue
+            if spelt_out and own and (outer := labels_of(line, hit.start(), hit.end(), earlier)):
+                # In "train loss 1, val loss 2" the second name has its own split, not the line's.
+                labels = [word for word in labels if word in outer or word in OTHER_QUANTITY]
+            others = telling([word for word in labels if word not in own])
+            if OTHER_QUANTITY.isdisjoint(others):
+                yield int(spelt_out), Reading(line, start, value, others, None if own else tag)
+
+
+class PatternMetric:
+    """Finds a metric by the user's pattern, whose first match on a line holds the value."""
+
+    def __init__(self, pattern: str) -> None:
+        self._pattern = re2.compile(pattern)
+
+    def read(self, line: str, earlier: Sequence[str] = ()) -> list[Reading]:
+        """Return the line's reading, if the pattern captures a number."""
+        found = self._pattern.search(line)
+        if found is None or not found.group(1):
+            return []
+        start, end = found.span(1)
+        # `([\d.]+)` is the pattern that everyone writes, and 3.2e-07 is not 3.2.
+        if exponent := _EXPONENT.match(line, end):
+            end = exponent.end()
+        number = captured_number(line[start:end])
+        if number is not None:
+            return [Reading(line, found.start(), Value(number, (start, end)))]
+        if re.match(r"\s*+[-+.]*+\d", line[start:end]):
+            doubt = f"{line[start:end][:40]!r}, which is not plainly one number"
+            return [Reading(line, found.start(), Value(0.0, (start, end), doubt))]
+        return []
+
+
+class StepCounter:
+    """Finds how far training has come: `step=3`, `Epoch 3/10`, `Epoch [3/10]`, or boosting's `[3]`."""
+
+    def __init__(self, name: str | None, pattern: str | None = None) -> None:
+        self._pattern = PatternMetric(pattern) if pattern else None
+        self._counters = [
+            re.compile(
+                rf"""(?<![\w/@.-]){re.escape(each)}["']?[\s:=|#\["']{{1,40}}+"""
+                r"(\d{1,3}(?:,\d{3}){1,4}\b|\d{1,15}(?:\.\d++)?(?:e[-+]?\d\d?)?)",
+                FLAGS,
+            )
+            for each in ([name] if name else ["step", "epoch"])
+        ]
+
+    def read(self, line: str) -> float | None:
+        """Return the line's step, if it has one."""
+        if self._pattern:
+            return next(
+                (each.value.number for each in self._pattern.read(line) if not each.value.doubt), None
+            )
+        for counter in self._counters:
+            if found := counter.search(line):
+                return float(found[1].replace(",", ""))
+        found = _BOOSTING_ROUND.match(line)
+        return float(found[1]) if found else None
+
+
+def names_in(line: str) -> Iterator[str]:
+    """Yield every name that is given a number, spelt so that it would work as a `metric`."""
+    for name in _ANY_NAME.finditer(line):
+        if value_after(line, name.end()):
+            yield " ".join([*telling(labels_of(line, name.start(), name.end(), ())), name[0]])
