@@ -1,0 +1,1 @@
+../trainer-images/sklearn/train.py
