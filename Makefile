@@ -1,0 +1,84 @@
+# `make help` lists the targets. docs/development.md explains them.
+
+PYTHON ?= python3
+BIN := .venv/bin
+VENV := .venv/installed
+LOCK := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate $(ARGS)
+
+# kind, native or none. Empty: the first of them that this machine allows.
+CLUSTER ?=
+export TESTBED_BACKEND := $(CLUSTER)
+
+.PHONY: help demo demo-shell demo-down test quick lint format generate lock venv
+.PHONY: e2e cluster-up cluster-images cluster-shell cluster-down clean
+.NOTPARALLEL:
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-15s %s\n", $$1, $$2}' Makefile
+
+demo: ## Tune a real model on a throwaway cluster, or with local processes
+	@testbed/demo start
+
+demo-shell: ## Open a shell whose kubectl and helm talk to the demo's cluster
+	@testbed/demo shell
+
+demo-down: ## Stop the demo; keep the downloads
+	@testbed/demo down
+
+test: lint ## Run the linters and every test, on a fresh cluster
+	@testbed/test fresh $(ARGS)
+
+quick: lint ## Run the linters and the tests that need no cluster or model
+	@testbed/test quick $(ARGS)
+
+e2e: $(VENV) ## Rebuild the images and run pytest on the development cluster: make e2e ARGS="-k restart"
+	@testbed/test again $(ARGS)
+
+cluster-up: ## Start the development cluster afresh, with the images and the toy model
+	@testbed/test up
+
+cluster-images: ## Rebuild the images and load them into the development cluster
+	@testbed/cluster images
+
+cluster-shell: ## Open a shell with the tests' environment on the development cluster
+	@testbed/test run "$${SHELL:-bash}"
+
+cluster-down: ## Remove the development cluster
+	@testbed/cluster down
+
+lint: $(VENV) ## Check style, types, layers, workflows and shell scripts
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	testbed/lint
+
+format: $(VENV) ## Format the Python code and fix what ruff can
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+generate: $(VENV) ## Rewrite crds/, the chart's copy and the field reference from the models
+	$(BIN)/python -m evocontext.api.generate
+
+lock: $(BIN)/uv ## Pin the dependencies anew after a change of pyproject.toml; ARGS=--upgrade takes the newest
+	$(LOCK) pyproject.toml --extra dev -o requirements/dev.txt
+	$(LOCK) pyproject.toml --extra operator -c requirements/dev.txt -o requirements/operator.txt
+	echo scikit-learn | $(LOCK) - -c requirements/dev.txt -o trainer-images/sklearn/requirements.txt
+	echo hatchling | $(LOCK) - -o requirements/build.txt
+	echo huggingface-hub | $(LOCK) - -o requirements/model.txt
+
+venv: $(VENV) ## Create or update .venv
+
+clean: ## Remove every testbed cluster, all downloads, .venv and the caches
+	@testbed/clean
+	rm -rf .venv .hypothesis .*_cache build dist
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+	  { echo "EvoContext needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12 ..."; exit 1; }
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+
+$(VENV): pyproject.toml requirements/dev.txt | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -r requirements/dev.txt -e '.[dev]'
+	@touch $@
