@@ -17,6 +17,7 @@ class AmbiguityCheck:
         self._name = name
         self._first: Reading | None = None
         self._first_tagged: Reading | None = None
+        self._first_under_banner: Reading | None = None
 
     def problem(self, readings: Sequence[Reading]) -> str | None:
         """Take one line's readings; return a message if they leave the metric's value in doubt."""
@@ -30,20 +31,22 @@ class AmbiguityCheck:
                 self._first_tagged = self._first_tagged or reading
                 if reading.tag != self._first_tagged.tag:
                     return self._two_quantities(self._first_tagged, reading)
+            if reading.banner:
+                self._first_under_banner = self._first_under_banner or reading
+                if reading.banner != self._first_under_banner.banner:
+                    return self._two_sections(self._first_under_banner, reading)
             if repr(reading.value.number) != repr(readings[0].value.number):  # as text, since nan != nan
                 return self._two_quantities(readings[0], reading)
         return None
 
     def _unclear_value(self, reading: Reading) -> str:
-        fixes = [
-            fix for span in reading.value.choices if (fix := self._pattern_fix(reading, span, rival=None))
-        ]
+        fixes = [fix for span in reading.value.choices if (fix := self._pattern_fix(reading, span, rival=None))]
         return " ".join(
             [
                 f"The metric {self._name!r} is printed as {reading.value.doubt}: {_excerpt(reading)}.",
                 *fixes,
                 "Or print" if fixes else "Print",
-                f"it as one plain number, such as {self._name}=1234.5.",
+                f"it as one plain number, such as {self._name}=0.25.",
             ]
         )
 
@@ -60,6 +63,18 @@ class AmbiguityCheck:
                 "each under a name of its own.",
             ]
         )
+
+    def _two_sections(self, one: Reading, other: Reading) -> str:
+        # Nothing marks where a banner's section ends, so no name or pattern can stand for it.
+        return (
+            f"The metric {self._name!r} could be {_excerpt(one)} under the heading {one.banner!r} or "
+            f"{_excerpt(other)} under {other.banner!r}. Print each under a name of its own, or set "
+            f"metrics.patterns to {self._entry(next(_patterns(other, other.value.span), ''))} "
+            "to read them all as one series."
+        )
+
+    def _entry(self, pattern: str) -> str:
+        return f"{{{_quoted(self._name)}: {_quoted(pattern)}}}"
 
     def _name_fix(self, reading: Reading, rival: Reading) -> str | None:
         words = reading.labels or ([reading.tag] if reading.tag else [])
@@ -80,8 +95,7 @@ class AmbiguityCheck:
             if [found.value.span for found in metric.read(reading.line)] != [span]:
                 continue
             if rival is None or rival.line == reading.line or not metric.read(rival.line):
-                entry = f"{_quoted(self._name)}: {_quoted(pattern)}"
-                return f"For {number:g}, set metrics.patterns to {{{entry}}}."
+                return f"For {number:g}, set metrics.patterns to {self._entry(pattern)}."
         return None
 
 
@@ -98,7 +112,7 @@ def _patterns(reading: Reading, span: Span) -> Iterator[str]:
         words.append(reading.start - 1)
     for position in [*reversed(words[-8:]), None]:
         lead = "^" if position is None else r"(?:^|\s)" if line[position - 1 : position] in " \t" else ""
-        pattern = "(?i)" + lead + _generalised(line[position : reading.start]) + name_onwards
+        pattern = lead + _generalised(line[position : reading.start]) + name_onwards
         if len(pattern) <= _LONGEST_PATTERN:
             yield pattern
 

@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterator
 
 MAX_LINE = 8192
 _MARGIN = 256
-_BLOCK = 1 << 18
+_BLOCK = 1 << 14
 
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]{0,40}[ -/]?[@-~]|\][^\x07\x1b]{0,300}(?:\x07|\x1b\\)|\(B)")
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\xa0\u2028\u2029\ufeff]")
-_BACKSPACE_AS_RETURN = bytes.maketrans(b"\b", b"\r")
 
 
 class LineSplitter:
@@ -19,20 +18,16 @@ class LineSplitter:
         self._matters = matters
         self.unfinished = b""
 
-    def split(self, chunk: bytes) -> Iterator[bytes]:
-        """Yield the lines that `chunk` completes."""
+    def split(self, chunk: bytes) -> Iterator[list[bytes]]:
+        """Yield the lines that `chunk` completes, in batches."""
         for offset in range(0, len(chunk), _BLOCK):
-            block = chunk[offset : offset + _BLOCK].translate(_BACKSPACE_AS_RETURN)
+            block = chunk[offset : offset + _BLOCK].replace(b"\b", b"\r")
             lines = (self.unfinished + block).splitlines(keepends=True)
+            if max(map(len, lines)) > MAX_LINE:
+                lines = [piece for line in lines for piece in self._pieces(line)]
             # A closing \r waits too, since it may be half of a \r\n.
-            rest = b"" if lines[-1].endswith(b"\n") else lines.pop()
-            for line in lines:
-                if len(line) > MAX_LINE:
-                    yield from self._pieces(line)
-                else:
-                    yield line
-            *pieces, self.unfinished = self._pieces(rest)
-            yield from pieces
+            self.unfinished = b"" if lines[-1].endswith(b"\n") else lines.pop()
+            yield lines
 
     def flush(self) -> list[bytes]:
         """Return the last line, if it had no ending."""

@@ -3,9 +3,10 @@
 import re
 import signal
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
+from itertools import chain
 
 from evocontext.api.objectives import Metrics, Objective
 from evocontext.api.trial import Verdict
@@ -41,18 +42,20 @@ class LogReader:
         self._steps = StepCounter(metrics.step, metrics.patterns.get(metrics.step or ""))
         needles = [re.escape(each.needle) for each in self._finders.values() if isinstance(each, NamedMetric)]
         self._needles = re.compile(b"|".join(needles) or b"(?!)")
-        self._has_patterns = bool(metrics.patterns)
+        self._patterns = [each for each in self._finders.values() if isinstance(each, PatternMetric)]
         self._splitter = LineSplitter(lambda text: self._needles.search(text.lower()))
         self._first: list[bytes] = []
         self._recent: deque[bytes] = deque(maxlen=_LINES_KEPT)
         self._near_misses: deque[bytes] = deque(maxlen=_LINES_KEPT)
+        self._unindented = b""
         self._after_return = False
         self._drawn: _Report | None = None  # on a progress bar, which may yet be drawn over
         self._closing = False
 
     def feed(self, chunk: bytes) -> None:
         """Take the log's next bytes, cut anywhere."""
-        self._read(self._splitter.split(chunk))
+        for lines in self._splitter.split(chunk):
+            self._read(lines)
 
     def tail(self) -> str:
         """Return the log's last lines as plain text."""
@@ -75,10 +78,12 @@ class LogReader:
         kept = {name: value for name, value in verdict.metrics.items() if name not in self._dropped}
         return verdict.model_copy(update={"metrics": kept})
 
-    def _read(self, lines: Iterable[bytes]) -> None:
+    def _read(self, lines: list[bytes]) -> None:
+        batch = "\n".join(map(plain_text, lines)).encode() if self._patterns else b""
+        read_all = any(pattern.may_match(batch) for pattern in self._patterns)
         for line in lines:
             returns = line.endswith(b"\r")
-            if (self._has_patterns or self._needles.search(line.lower())) and not self.failure:
+            if (read_all or self._needles.search(line.lower())) and not self.failure:
                 self._read_line(line, drawn=returns or self._after_return)
             if self._drawn and self._drawn.step is None and line.endswith(b"\n"):
                 self._settle_drawn()
@@ -87,13 +92,15 @@ class LogReader:
                 if self._recent and self._recent[-1].endswith(b"\r"):
                     self._recent.pop()
                 self._recent.append(line)
+                if line[0] not in b" \t":
+                    self._unindented = line
                 if len(self._first) < _LINES_KEPT:
                     self._first.append(line)
 
     def _read_line(self, raw: bytes, drawn: bool) -> None:
         line, report = plain_text(raw), _Report(None)
         for name, finder in self._finders.items():
-            if name in self._dropped or not (readings := finder.read(line, _Earlier(self._recent))):
+            if name in self._dropped or not (readings := finder.read(line, self._above())):
                 continue
             problem = self._checks[name].problem(readings)
             if problem is None:
@@ -105,11 +112,16 @@ class LogReader:
                 return
             else:
                 self._dropped.add(name)
-        if report.line is None and self._curve.latest is None:
-            self._near_misses.append(raw)
+        if self._curve.latest is None and self._needles.search(raw.lower()):
+            self._near_misses.append(raw)  # likely to hold the name that the user meant
         if report.metrics:
             report.step = self._steps.read(line)
             self._take(report, drawn)
+
+    def _above(self) -> Iterator[str]:
+        # A heading still applies when more lines than are kept have been indented under it.
+        for line in chain(reversed(self._recent), [self._unindented]):
+            yield plain_text(line[:400])
 
     def _take(self, report: _Report, drawn: bool) -> None:
         if drawn and self._drawn and self._drawn.step == report.step:
@@ -130,13 +142,13 @@ class LogReader:
             self._drawn = None
 
     def _read_termination_message(self, message: bytes) -> None:
-        if b"".join(self._recent).rstrip().endswith(b"\n" + message.strip()):
-            return  # Kubernetes can fill the message with the log's end
+        if b"".join((b"\n", *self._recent)).rstrip().endswith(b"\n" + message.strip()):
+            return  # a copy of the log's end, which has been read
         if self._objective.take == "last":
             # Only the message's value will count, so it need not be labelled as the log's were.
             self._checks = {name: AmbiguityCheck(name) for name in self._finders}
         self._closing, self._after_return = True, False
-        self._read(self._splitter.split(message + b"\n"))
+        self.feed(message + b"\n")
         self._settle_drawn()
 
     def _not_reported(self) -> Verdict:
@@ -145,25 +157,8 @@ class LogReader:
         names = list(dict.fromkeys(name for line in lines for name in names_in(plain_text(line)[:2000])))
         closest = sorted(names[:300], key=lambda name: -SequenceMatcher(None, metric, name.lower()).ratio())
         if isinstance(self._finders[metric], PatternMetric):
-            return not_reported(
-                metric, closest, "No line matched its entry in metrics.patterns: correct that"
-            )
-        return not_reported(
-            metric, closest, f"Print a line such as {metric}=0.5, add a metrics.patterns entry"
-        )
-
-
-class _Earlier(Sequence[str]):
-    """The lines above the current one, cleaned only if they are looked at."""
-
-    def __init__(self, lines: deque[bytes]) -> None:
-        self._lines = lines
-
-    def __len__(self) -> int:
-        return len(self._lines)
-
-    def __getitem__(self, index):  # type: ignore[no-untyped-def]
-        return plain_text(self._lines[index][:400])
+            return not_reported(metric, closest, "No line matched its entry in metrics.patterns: correct that")
+        return not_reported(metric, closest, f"Print a line such as {metric}=0.5, add a metrics.patterns entry")
 
 
 def _around(reading: Reading) -> str:

@@ -1,12 +1,12 @@
 """One line of a trainer's output, read for the metrics that a study wants."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import re2
 
-from evocontext.study.metric_labels import OTHER_QUANTITY, labels_of, tag_of, telling
+from evocontext.study.metric_labels import OTHER_QUANTITY, banner_of, labels_of, tag_of, telling
 from evocontext.study.metric_values import FLAGS, Value, captured_number, value_after
 
 # A name matches whole: not the end of `val_loss`, `val/loss`, `val-loss`, `val.loss` or `--loss`.
@@ -14,6 +14,7 @@ _NAME_START = re.compile(r"(?<![\w/@.-])|(?<=\.\.)")
 _ANY_NAME = re.compile(r"(?<![\w/@.-])[^\W\d][\w/@.-]{0,127}+(?:\(\w{1,9}\))?")
 _NAME_PARTS = re.compile(r"[ /.]+")
 _EXPONENT = re.compile(r"e[-+]?\d+", FLAGS)
+_TEXT_ANCHOR = re.compile(r"\\[Az]|\(\?\w*-")
 _BOOSTING_ROUND = re.compile(r"\[(\d{1,15})\]\t")
 
 
@@ -26,6 +27,7 @@ class Reading:
     value: Value
     labels: tuple[str, ...] = ()
     tag: str | None = None
+    banner: str | None = None
 
 
 class NamedMetric:
@@ -33,36 +35,33 @@ class NamedMetric:
 
     def __init__(self, name: str) -> None:
         self._name = name
-        *self._qualifiers, leaf = [part for part in _NAME_PARTS.split(name) if part] or [name]
+        *qualifiers, leaf = [part for part in _NAME_PARTS.split(name) if part] or [name]
         leaf = name[name.rindex(leaf) :]
+        self._qualifiers = {word.lower() for word in qualifiers}
         self._leaf = re.compile(re.escape(leaf), FLAGS)
         self.needle = leaf.encode().lower()  # a line without it need not be read
 
-    def read(self, line: str, earlier: Sequence[str] = ()) -> list[Reading]:
-        """Return the line's readings. `earlier` are the lines above it, which may hold its heading."""
+    def read(self, line: str, above: Iterable[str] = ()) -> list[Reading]:
+        """Return the line's readings. `above` yields the lines before it, which may hold its heading."""
         if "Namespace(" in line:  # argparse's echo of the command line
             return []
-        found = list(self._matches(line, earlier))
-        closest = max((closeness for closeness, _ in found), default=0)
-        return [reading for closeness, reading in found if closeness == closest]
+        found = list(self._matches(line, above))
+        return [reading for spelt_out, reading in found if spelt_out] or [reading for _, reading in found]
 
-    def _matches(self, line: str, earlier: Sequence[str]) -> Iterator[tuple[int, Reading]]:
+    def _matches(self, line: str, above: Iterable[str]) -> Iterator[tuple[bool, Reading]]:
         for hit in self._leaf.finditer(line):
             start = max(0, hit.end() - len(self._name))
             spelt_out = line[start : hit.end()].lower() == self._name.lower()
             start = start if spelt_out else hit.start()
             if not _NAME_START.match(line, start) or not (value := value_after(line, hit.end())):
                 continue
-            labels, tag = labels_of(line, start, hit.end(), earlier), tag_of(line, start)
-            own = {word.lower() for word in self._qualifiers}
-            if not spelt_out and not own <= {*labels, tag}:
+            labels, tag = labels_of(line, start, hit.end(), above), tag_of(line, start, hit.end())
+            if not spelt_out and not self._qualifiers <= {*labels, tag}:
                 continue
-            if spelt_out and own and (outer := labels_of(line, hit.start(), hit.end(), earlier)):
-                # In "train loss 1, val loss 2" the second name has its own split, not the line's.
-                labels = [word for word in labels if word in outer or word in OTHER_QUANTITY]
-            others = telling([word for word in labels if word not in own])
+            others = telling([word for word in labels if word not in self._qualifiers])
             if OTHER_QUANTITY.isdisjoint(others):
-                yield int(spelt_out), Reading(line, start, value, others, None if own else tag)
+                tag = None if tag in self._qualifiers else tag
+                yield spelt_out, Reading(line, start, value, others, tag, None if start else banner_of(above))
 
 
 class PatternMetric:
@@ -70,8 +69,14 @@ class PatternMetric:
 
     def __init__(self, pattern: str) -> None:
         self._pattern = re2.compile(pattern)
+        # Anchors to the whole text would mean something else in a batch of lines.
+        self._in_batch = re2.compile(b"" if _TEXT_ANCHOR.search(pattern) else f"(?m){pattern}".encode())
 
-    def read(self, line: str, earlier: Sequence[str] = ()) -> list[Reading]:
+    def may_match(self, batch: bytes) -> bool:
+        """Whether any of these lines is worth reading: a call into RE2 costs more than a line's search."""
+        return self._in_batch.search(batch) is not None
+
+    def read(self, line: str, above: Iterable[str] = ()) -> list[Reading]:
         """Return the line's reading, if the pattern captures a number."""
         found = self._pattern.search(line)
         if found is None or not found.group(1):
@@ -106,9 +111,7 @@ class StepCounter:
     def read(self, line: str) -> float | None:
         """Return the line's step, if it has one."""
         if self._pattern:
-            return next(
-                (each.value.number for each in self._pattern.read(line) if not each.value.doubt), None
-            )
+            return next((each.value.number for each in self._pattern.read(line) if not each.value.doubt), None)
         for counter in self._counters:
             if found := counter.search(line):
                 return float(found[1].replace(",", ""))
@@ -120,4 +123,4 @@ def names_in(line: str) -> Iterator[str]:
     """Yield every name that is given a number, spelt so that it would work as a `metric`."""
     for name in _ANY_NAME.finditer(line):
         if value_after(line, name.end()):
-            yield " ".join([*telling(labels_of(line, name.start(), name.end(), ())), name[0]])
+            yield " ".join([*telling(labels_of(line, name.start(), name.end())), name[0]])

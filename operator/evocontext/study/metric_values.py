@@ -7,12 +7,15 @@ from dataclasses import dataclass
 # Every repeat here is possessive or bounded: these run in the operator, on any text at all.
 NUMBER = r"[-+]?(?:(?:\d++\.?+\d*+|\.\d++)(?:e[-+]?\d++)?+|(?:nan|inf(?:inity)?)\b)"
 FLAGS = re.ASCII | re.IGNORECASE
+SPLIT = r"train(?:ing)?|val(?:id(?:ation|ating)?)?|eval(?:uation|uating)?|test(?:ing)?|dev|holdout"
+SPLIT_SUFFIX = rf"(?: on (?:the )?| ?\()({SPLIT})(?: set| data)?\)?"  # accuracy on the test set: 0.9
 
 _WRAPPER = (
     r"""\\?["']|[\[(]|<tf\.Tensor:[^>]{0,80}numpy="""
     r"|(?:\w{1,9}\.){0,2}(?:\w{0,6}(?:tensor|array)|b?float\d*+|u?int\d*+|double|decimal)\("
 )
 _VALUE = re.compile(
+    rf"(?:{SPLIT_SUFFIX})?"
     r"""\\?["'`]?\]?(?:\s*+(?P<sign>=>|==?|:)|\s*+[|│┃]| is\b|\s)\s*+"""
     rf"(?P<opening>(?:(?:{_WRAPPER}) *+){{0,5}})(?P<number>{NUMBER})",
     FLAGS,
