@@ -28,7 +28,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: operator
-          image: {{ printf "%s:%v" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+          image: {{ include "evocontext.image" . | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           env:
             - {name: EVOCONTEXT_PROVIDERS, value: /etc/evocontext/providers.json}
