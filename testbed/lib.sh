@@ -46,6 +46,9 @@ lock() {
   if has flock; then flock 9; fi
 }
 
+# Like `COMMAND &`, which in a script would be deaf to Ctrl-C.
+in_background() { (trap - INT; "$@") & }
+
 # wait_for SECONDS COMMAND...
 wait_for() {
   local deadline=$((SECONDS + $1))
