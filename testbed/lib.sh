@@ -2,6 +2,8 @@
 # What the testbed's scripts share: where things are kept, messages, and background processes.
 # Outside native/, the scripts keep to Bash 3.2, which is what macOS has.
 set -euo pipefail
+# Bash would otherwise take an interrupted step for a failed one, and go on to a fallback.
+trap 'exit 130' INT
 
 TESTBED=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 REPO=$(dirname "$TESTBED")
@@ -9,6 +11,9 @@ CACHE=${TESTBED_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/evocontext-testbed}
 NAME=${TESTBED_NAME:-dev}
 STATE=$CACHE/clusters/$NAME
 LOGS=$CACHE/logs/$NAME
+# For what is named machine-wide: cgroups and kind's containers.
+# shellcheck disable=SC2034
+UNIQUE_NAME=evocontext-$NAME-$(cksum <<<"$CACHE" | cut -d ' ' -f 1)
 export TESTBED REPO TESTBED_CACHE=$CACHE TESTBED_NAME=$NAME
 export OPERATOR_IMAGE=evocontext/operator:dev TRAINER_IMAGE=evocontext/trainer-sklearn:latest
 export PATH=$CACHE/bin:$PATH
@@ -47,7 +52,7 @@ lock() {
 }
 
 # Like `COMMAND &`, which in a script would be deaf to Ctrl-C.
-in_background() { (trap - INT; "$@") & }
+in_background() { (trap 'exit 130' INT; "$@") & }
 
 # wait_for SECONDS COMMAND...
 wait_for() {

@@ -1,28 +1,26 @@
 # shellcheck shell=bash
 # kind, where a Docker engine runs.
 
-KIND_NAME=evocontext-$NAME
-
 backend_allowed() {
   docker info &>/dev/null || { say "Not using kind: no Docker engine answers."; return 1; }
 }
 
 backend_up() {
   "$TESTBED/tools" install clients kind
-  quietly kind kind create cluster --name "$KIND_NAME" --kubeconfig "$KUBECONFIG" --wait 3m
+  quietly kind kind create cluster --name "$UNIQUE_NAME" --kubeconfig "$KUBECONFIG" --wait 3m
 }
 
-backend_runs() { [[ $(docker inspect -f '{{.State.Running}}' "$KIND_NAME-control-plane" 2>/dev/null) == true ]]; }
+backend_runs() { [[ $(docker inspect -f '{{.State.Running}}' "$UNIQUE_NAME-control-plane" 2>/dev/null) == true ]]; }
 backend_exec() { exec "$@"; }
 
 backend_build() {
   docker build -t "$1" "$2"
-  kind load docker-image --name "$KIND_NAME" "$1"
+  kind load docker-image --name "$UNIQUE_NAME" "$1"
 }
 
 # Docker Desktop and its like keep the engine in a virtual machine, and lead a name to our loopback.
 engine_in_vm() { [[ $(uname) != Linux || $(docker info -f '{{.OperatingSystem}}') == *Desktop* ]]; }
-gateway() { docker inspect -f '{{.NetworkSettings.Networks.kind.Gateway}}' "$KIND_NAME-control-plane"; }
+gateway() { docker inspect -f '{{.NetworkSettings.Networks.kind.Gateway}}' "$UNIQUE_NAME-control-plane"; }
 
 backend_host() { if engine_in_vm; then echo host.docker.internal; else gateway; fi; }
 backend_listen_address() { if engine_in_vm; then echo 127.0.0.1; else gateway; fi; }
@@ -30,6 +28,6 @@ backend_publish() { :; }
 
 backend_down() {
   if has kind && docker info &>/dev/null; then
-    quietly kind-delete kind delete cluster --name "$KIND_NAME" --kubeconfig "$KUBECONFIG"
+    quietly kind-delete kind delete cluster --name "$UNIQUE_NAME" --kubeconfig "$KUBECONFIG"
   fi
 }

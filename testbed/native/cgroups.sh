@@ -22,7 +22,7 @@ parent_cgroups() {
 create_cgroups() {
   local parent own setting
   while read -r parent; do
-    own=$parent/evocontext-$NAME
+    own=$parent/$UNIQUE_NAME
     echo "$own" >>"$STATE/cgroups"
     mkdir -p "$own"
     if cgroups_are_unified; then
