@@ -23,10 +23,10 @@ first_obstacle() {
 
 # The processes of our own clusters, whatever their names, carry TESTBED_NODE in their environment.
 foreign_runtime() {
-  local pid name
-  while read -r pid name; do
+  local pid program
+  while read -r pid program; do
     if [[ -e /proc/$pid/exe ]] && ! grep -qaz '^TESTBED_NODE=' "/proc/$pid/environ" 2>/dev/null; then
-      echo "$name"
+      echo "$program"
       return
     fi
   done < <(ps -eo pid=,comm= | awk '$2 ~ /^(kubelet|kubelite|k3s.*|containerd|dockerd|crio|conmon)$/')
