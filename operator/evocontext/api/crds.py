@@ -118,7 +118,5 @@ def _structural(schema: Json, definitions: Json) -> Json:
         if key in schema:
             schema[key] = _structural(schema[key], definitions)
     if "properties" in schema:
-        schema["properties"] = {
-            name: _structural(field, definitions) for name, field in schema["properties"].items()
-        }
+        schema["properties"] = {name: _structural(field, definitions) for name, field in schema["properties"].items()}
     return schema

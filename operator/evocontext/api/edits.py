@@ -34,9 +34,7 @@ _FIXED = (
         "a parameter cannot be removed, renamed or given another type once a trial exists; "
         "narrow it to one value, or start a new study",
         "oldSelf.spec.parameters.all(o, self.spec.parameters.exists(n, n.name == o.name && n.type == o.type))",
-        lambda old, new, _: (
-            {(p.name, p.type) for p in old.parameters} <= {(p.name, p.type) for p in new.parameters}
-        ),
+        lambda old, new, _: {(p.name, p.type) for p in old.parameters} <= {(p.name, p.type) for p in new.parameters},
     ),
     _Fixed(
         "seed",
@@ -49,9 +47,7 @@ _FIXED = (
 
 def edit_mistakes(old: StudySpec, new: StudySpec, seed: int | None) -> list[Mistake]:
     """For a study that has trials, and has run with `seed`."""
-    return [
-        Mistake(("spec", fixed.field), fixed.message) for fixed in _FIXED if not fixed.kept(old, new, seed)
-    ]
+    return [Mistake(("spec", fixed.field), fixed.message) for fixed in _FIXED if not fixed.kept(old, new, seed)]
 
 
 def edit_rules_for_server() -> list[Json]:

@@ -65,9 +65,7 @@ def find_study(content: bytes) -> Json:
         raise SpecError.at((), f"the file holds {len(studies)} studies; give each a file of its own")
     if not studies:
         found = ", ".join(str(body["kind"]) for body in objects if "kind" in body) or "none"
-        raise SpecError.at(
-            ("kind",), f"no document has kind: {STUDY_KIND} (found {found}); add or correct it"
-        )
+        raise SpecError.at(("kind",), f"no document has kind: {STUDY_KIND} (found {found}); add or correct it")
     return studies[0]
 
 
@@ -103,9 +101,7 @@ def _refuse_if_enormous(documents: list[object]) -> None:
             unvisited.extend(node.values() if isinstance(node, dict) else node)
         if len(unvisited) > _MAX_NODES:
             break
-    raise SpecError.at(
-        (), f"the file unfolds to more than the limit of {_MAX_NODES} values; use fewer aliases"
-    )
+    raise SpecError.at((), f"the file unfolds to more than the limit of {_MAX_NODES} values; use fewer aliases")
 
 
 def _objects(documents: list[object]) -> Iterator[Json]:

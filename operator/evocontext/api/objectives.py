@@ -48,13 +48,9 @@ def _one_group(pattern: str) -> str:
         groups = re2.compile(pattern, options).groups
     except re2.error as error:
         cause = error.args[0].decode(errors="replace")
-        raise ValueError(
-            f"is not an RE2 pattern ({cause}); RE2 has no lookaround or backreferences"
-        ) from None
+        raise ValueError(f"is not an RE2 pattern ({cause}); RE2 has no lookaround or backreferences") from None
     if groups != 1:
-        raise ValueError(
-            f"has {groups} groups; put one pair of brackets around the number, and (?:...) elsewhere"
-        )
+        raise ValueError(f"has {groups} groups; put one pair of brackets around the number, and (?:...) elsewhere")
     return pattern
 
 

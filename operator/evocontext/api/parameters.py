@@ -24,9 +24,7 @@ _IS_RANGE = "self.type in ['float', 'int']"
 
 def _one_number_type(values: list[Value]) -> list[Value]:
     # The API server turns 1.0 into 1, so how a number was written cannot decide its type.
-    whole = all(
-        float(value).is_integer() and abs(float(value)) < 2**63 for value in values if is_number(value)
-    )
+    whole = all(float(value).is_integer() and abs(float(value)) < 2**63 for value in values if is_number(value))
     return [(int(value) if whole else float(value)) if is_number(value) else value for value in values]
 
 
@@ -75,8 +73,7 @@ class Parameter(Written):
         ),
         Rule(
             "type",
-            "an ordinal or categorical takes values, and no min, max, log or step; "
-            "remove those, or use float or int",
+            "an ordinal or categorical takes values, and no min, max, log or step; remove those, or use float or int",
             f"{_IS_RANGE} || !(has(self.min) || has(self.max) || has(self.step) || (has(self.log) && self.log))",
             lambda p: p.is_range or not p.has_range_fields,
         ),
@@ -109,9 +106,7 @@ class Parameter(Written):
             "is larger than the range, so only min could be used; lower it",
             "!has(self.step) || !has(self.min) || !has(self.max) || self.max <= self.min"
             " || self.step <= (self.max - self.min) * 1.000001",
-            lambda p: (
-                None in (p.step, p.min, p.max) or p.max <= p.min or p.step <= (p.max - p.min) * 1.000001
-            ),
+            lambda p: None in (p.step, p.min, p.max) or p.max <= p.min or p.step <= (p.max - p.min) * 1.000001,
         ),
         *map(_whole, ("min", "max", "step")),
     )
@@ -173,8 +168,8 @@ def _relation_mistakes(parameters: list[Parameter]) -> Iterator[Mistake]:
         parents_first(parameters)
     except CycleError as error:
         cycle = error.args[1]
-        path = (parameters.index(by_name[cycle[0]]), "when")
-        yield Mistake(path, f"the conditions form a circle ({' -> '.join(cycle)}); remove one")
+        problem = f"the conditions form a circle ({' -> '.join(cycle)}); remove one"
+        yield Mistake((parameters.index(by_name[cycle[0]]), "when"), problem)
 
 
 def _related(parameters: list[Parameter]) -> list[Parameter]:

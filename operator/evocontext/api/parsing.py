@@ -25,9 +25,7 @@ _PROBLEMS = {
     "greater_than_equal": "is {input}; make it at least {ge:g}",
     "less_than_equal": "is {input}; make it at most {le:.16g}",
     **dict.fromkeys(("int_type", "int_parsing", "int_from_float"), "is {input}; write a whole number"),
-    **dict.fromkeys(
-        ("float_type", "float_parsing", "finite_number"), "is {input}; write a number, such as 0.5"
-    ),
+    **dict.fromkeys(("float_type", "float_parsing", "finite_number"), "is {input}; write a number, such as 0.5"),
     **dict.fromkeys(("bool_type", "bool_parsing"), "is {input}; write true or false"),
 }
 
@@ -58,9 +56,7 @@ def _explain(model: type[BaseModel], errors: list[ErrorDetails]) -> Iterator[Mis
             yield Mistake(path, f"unknown field; {suggest(path[-1], _fields_at(model, path[:-1]))}")
         elif kind == "literal_error":
             choices = context["expected"].split("'")[1::2]
-            yield Mistake(
-                path, f"{reprlib.repr(error['input'])} is unknown; {suggest(error['input'], choices)}"
-            )
+            yield Mistake(path, f"{reprlib.repr(error['input'])} is unknown; {suggest(error['input'], choices)}")
         elif kind not in _PROBLEMS:
             yield Mistake(path, error["msg"])
         elif not (kind == "missing" and path in misspelt):

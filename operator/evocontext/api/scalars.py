@@ -19,9 +19,7 @@ class BareWord(str):
 
 def _value(value: object) -> Value:
     if isinstance(value, BareWord):
-        raise ValueError(
-            f'kubectl reads an unquoted {value} as a boolean; write "{value}" for text, or true or false'
-        )
+        raise ValueError(f'kubectl reads an unquoted {value} as a boolean; write "{value}" for text, or true or false')
     if not isinstance(value, bool | int | float | str):
         raise ValueError("must be a string, a boolean or a number; quote it to pass it as text")
     if isinstance(value, str) and (len(value) > MAX_VALUE_LENGTH or "\0" in value):
@@ -82,9 +80,7 @@ def matching(pattern: str, fix: str, max_length: int) -> tuple[Any, ...]:
     return Field(max_length=max_length, json_schema_extra=extra), AfterValidator(check)
 
 
-Scalar = Annotated[
-    Value, PlainValidator(_value), PlainSerializer(lambda value: value), WithJsonSchema(UNTYPED)
-]
+Scalar = Annotated[Value, PlainValidator(_value), PlainSerializer(lambda value: value), WithJsonSchema(UNTYPED)]
 NOT_BOOLEAN = BeforeValidator(_not_boolean)
 Number = Annotated[float, NOT_BOOLEAN]
 Count = Annotated[int, Field(ge=0, le=10**9), NOT_BOOLEAN]

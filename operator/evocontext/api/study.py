@@ -106,6 +106,10 @@ class StudySpec(Written):
         ),
     )
 
+    @property
+    def wants_model(self) -> bool:
+        return self.llm.enabled and self.algorithm.name in ("adaptive", *NEEDS_MODEL)
+
 
 class EvoContextStudy(Model):
     """A hyperparameter search. The operator trains each candidate in a Job, and keeps the best in the status."""

@@ -1,0 +1,90 @@
+"""The language model's half of a round: ask, check every proposal, and ask once more for what was wrong."""
+
+import reprlib
+from dataclasses import dataclass, field
+
+from evocontext.algorithms.search import Proposal, Result, Search
+from evocontext.api.base import Json
+from evocontext.api.scalars import Params
+from evocontext.api.trial import Usage
+from evocontext.llm import prompts
+from evocontext.llm.model import Message
+from evocontext.llm.replies import configurations_in
+from evocontext.search.space import Key, OutsideSpace
+
+_MAX_EXAMPLES = 200
+_MAX_UNSCORED = 10
+_MAX_TAKEN = 30
+
+
+@dataclass
+class _Batch:
+    search: Search
+    accepted: dict[Key, Params] = field(default_factory=dict)
+    rejections: list[tuple[str, str]] = field(default_factory=list)
+    """Of the last reply: a reason in one word, and what to tell the model."""
+    repeats: int = 0
+
+    def take(self, reply: str, count: int) -> int:
+        """Accepts up to `count` proposals, and says how many the model got wrong."""
+        before, self.rejections = len(self.accepted), []
+        candidates = configurations_in(reply, self.search.space.dimensions)[: 2 * count]
+        for place, candidate in enumerate(candidates, start=1):
+            if len(self.accepted) - before < count:
+                self._consider(candidate, f"Configuration {place}")
+        if not candidates:
+            self.rejections.append(("InvalidReply", "It holds no configuration in JSON."))
+        return min(count, len(candidates) or count) - (len(self.accepted) - before)
+
+    def _consider(self, candidate: Json, label: str) -> None:
+        space = self.search.space
+        try:
+            if unknown := [name for name in candidate if name not in space.dimensions]:
+                raise OutsideSpace(f"{reprlib.repr(unknown[0])} is an unknown key, not one of the hyperparameters")
+            params = space.read(candidate)
+        except OutsideSpace as error:
+            self.rejections.append(("InvalidReply", f"{label}: {error}."))
+            return
+        if self.search.is_new(params) and space.key(params) not in self.accepted:
+            self.accepted[space.key(params)] = params
+        else:
+            self.repeats += 1
+            self.rejections.append(("Repeat", f"{label} is a repeat of one that was already tried."))
+
+
+def advise(search: Search) -> list[Proposal]:
+    """The model's proposals. A place that it could not fill has only its `fallback` set."""
+    assert search.model
+    model, spec, batch = search.model, search.spec, _Batch(search)
+    messages, missing = _first_request(search), spec.algorithm.proposals
+    for _ in range(2):
+        reply = model.ask(messages, prompts.reply_schema(spec.parameters, missing))
+        if reply is None or not (missing := batch.take(reply, missing)):
+            break
+        taken = [*search.tried[-_MAX_TAKEN:], *batch.accepted.values()] if batch.repeats else []
+        complaints = [complaint for _, complaint in batch.rejections]
+        answer = Message("assistant", reply[-8000:] or "(empty)")
+        messages = [*messages, answer, prompts.second_request(spec, complaints, taken, missing)]
+    model.usage += Usage(repeats=batch.repeats)
+    asked_in = search.number if model.transcript else None
+    reasons = [model.fault.reason] * missing if model.fault else [reason for reason, _ in batch.rejections]
+    return [
+        *(Proposal(params, "llm", asked_in=asked_in) for params in batch.accepted.values()),
+        *(Proposal({}, "", fallback=reasons[place % len(reasons)], asked_in=asked_in) for place in range(missing)),
+    ]
+
+
+def _first_request(search: Search) -> list[Message]:
+    if not search.spec.algorithm.examples:
+        return prompts.first_request(search.spec, [], [], [])
+    examples = [(result.params, result.value) for result in _examples(search)]
+    return prompts.first_request(search.spec, examples, search.failed[-_MAX_UNSCORED:], search.running[-_MAX_UNSCORED:])
+
+
+def _examples(search: Search) -> list[Result]:
+    options = search.spec.algorithm
+    offspring = [r for r in search.results if r.origin == "genetic"] if options.example_scope == "offspring" else []
+    chosen = (offspring or search.results)[: _MAX_EXAMPLES if options.example_scope == "all" else options.examples]
+    if options.example_order == "random":
+        return [chosen[index] for index in search.rng.permutation(len(chosen))]
+    return chosen[::-1] if options.example_order == "ascending" else chosen

@@ -1,0 +1,116 @@
+"""Carrying out the engine's decisions for one generation of one study."""
+
+import asyncio
+from collections.abc import Callable
+from datetime import UTC, datetime
+from functools import partial
+from math import inf
+
+from evocontext.api.status import StudyStatus
+from evocontext.api.trial import Trial
+from evocontext.background import in_background
+from evocontext.cluster.kubernetes import ApiError
+from evocontext.controller.children import Children
+from evocontext.study import attempts
+from evocontext.study.decide import Plan, decide
+from evocontext.study.definition import Study
+from evocontext.study.proposing import propose
+from evocontext.study.status import Stall
+
+# A quick proposal is waited for, so that it shares this pass's status write.
+_PROPOSAL_PATIENCE_SECONDS = 0.1
+# So that a wide study's first Jobs start, and its results are read, before all its slots are full.
+_MAX_NEW_TRIALS_PER_PASS = 20
+_RETRY_SECONDS = 5
+
+
+class Driver:
+    def __init__(self, study: Study, notify: Callable[[], None]) -> None:
+        self.study, self._notify = study, notify
+        self.refusal: Stall | None = None
+        """Set while a trial or a Job cannot be created."""
+        self._proposal: asyncio.Future[Trial | None] | None = None
+        self._exhausted = False
+
+    @property
+    def wake_in(self) -> float:
+        return _RETRY_SECONDS if self.refusal else inf
+
+    def plan(
+        self, children: Children, previous: StudyStatus, expected: dict[int, Trial], stall: Stall | None = None
+    ) -> Plan:
+        trials = [expected.get(trial.number, trial) for trial in children.trials]
+        launched = {trial.number for trial in children.unfinished if children.workload(trial).exists}
+        now = datetime.now(UTC)
+        return decide(self.study, trials, previous, now, exhausted=self._exhausted, launched=launched, stall=stall)
+
+    async def stop_trials(self, children: Children, plan: Plan, now: datetime) -> None:
+        for trial in children.unfinished:
+            # A trainer that has exited keeps its result.
+            if plan.stop and not children.workload(trial).exit:
+                await children.store(attempts.finished(self.study, trial, plan.stop, now))
+
+    async def withdraw_waiting_jobs(self, children: Children, plan: Plan, stalled: bool, now: datetime) -> None:
+        """A Job cannot be edited or held back, so one that has not started gives way to a new attempt."""
+        allowed = {trial.number for trial in plan.may_start}
+        for trial in children.unfinished:
+            workload, outdated = children.workload(trial), trial.run.trainer_version != self.study.trainer_version
+            about_to_start = workload.scheduled and not (outdated and (stalled or workload.obstacle))
+            if trial.run.phase != "Pending" or workload.exit or about_to_start:
+                continue
+            if outdated or (workload.exists and trial.number not in allowed):
+                await children.store(attempts.again(self.study, trial, now))
+
+    async def fill_slots(self, children: Children, previous: StudyStatus, expected: dict[int, Trial]) -> Plan:
+        """A trainer's exit frees its slot, and its result informs the next proposal, before that result is final."""
+        for _ in range(_MAX_NEW_TRIALS_PER_PASS):
+            plan = self.plan(children, previous, expected)
+            if not plan.free_slots:
+                return plan
+            if self._proposal is None:
+                trials = [expected.get(trial.number, trial) for trial in children.trials]
+                work = in_background(partial(propose, self.study, trials, plan.status, datetime.now(UTC)))
+                self._proposal = asyncio.wrap_future(work)
+                self._proposal.add_done_callback(lambda _: self._notify())
+                await asyncio.wait([self._proposal], timeout=_PROPOSAL_PATIENCE_SECONDS)
+            if not self._proposal.done() or not await self._commit(children, plan.status.trials.created):
+                return plan
+        return self.plan(children, previous, expected)
+
+    async def launch(self, children: Children, plan: Plan) -> None:
+        for trial in plan.may_start:
+            if not children.workload(trial).exists and not children.earlier_attempt_runs(trial):
+                try:
+                    await children.create_job(self.study, trial)
+                except ApiError as error:
+                    self._refused(error, f"The Job of {self.study.trial_name(trial)}")
+                    return
+                self.refusal = None
+
+    async def _commit(self, children: Children, number: int) -> bool:
+        assert self._proposal
+        proposal, self._proposal = self._proposal, None
+        trial = proposal.result()
+        self._exhausted = trial is None
+        if trial is None or trial.number != number:
+            return True
+        # Kept until it is stored, so that a failed write does not pay the model twice.
+        self._proposal, name = proposal, self.study.trial_name(trial)
+        try:
+            created = await children.create_trial(self.study, trial)
+        except ApiError as error:
+            self._refused(error, f"The trial {name}")
+            return False
+        if created:
+            self._proposal = self.refusal = None
+        else:
+            message = f"The trial {name} of an earlier study is in the way. Delete it, or give this study another name."
+            self.refusal = Stall("NameTaken", message)
+        return created
+
+    def _refused(self, error: ApiError, what: str) -> None:
+        if error.status not in (400, 403, 409, 422):
+            raise error
+        if self.refusal is None:
+            self._notify()
+        self.refusal = Stall("Refused", f"{what} cannot be created: {error}")

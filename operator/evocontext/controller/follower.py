@@ -1,0 +1,102 @@
+"""Following one pod's log until it gives a verdict."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from evocontext.api.base import Json
+from evocontext.api.trial import Verdict
+from evocontext.cluster.kubernetes import ApiError, Kubernetes
+from evocontext.cluster.log_cursor import LogCursor
+from evocontext.cluster.manifests import CONTAINER
+from evocontext.cluster.workload import Exit
+from evocontext.study.log_reader import LogReader
+
+_MAX_REFUSALS = 20
+
+
+class LogFollower:
+    def __init__(self, api: Kubernetes, pod: Json, reader: LogReader, notify: Callable[[], None]) -> None:
+        self._api, self._reader, self._notify = api, reader, notify
+        self._namespace, self._pod = pod["metadata"]["namespace"], pod["metadata"]["name"]
+        self._cursor = LogCursor()
+        self._following = asyncio.create_task(self._follow())
+        self._concluding: asyncio.Task[Verdict] | None = None
+        self._parsing: asyncio.Task[None] | None = None
+        self._exit_seen = 0.0
+
+    @property
+    def early_failure(self) -> Verdict | None:
+        return self._reader.failure
+
+    @property
+    def seconds_since_exit(self) -> float:
+        return time.monotonic() - self._exit_seen
+
+    def verdict(self, exit: Exit) -> Verdict | None:
+        """None until the rest of the log has been read; `notify` is called then."""
+        if self._concluding is None:
+            self._following.cancel()
+            self._exit_seen = time.monotonic()
+            self._concluding = asyncio.create_task(self._conclude(exit))
+            self._concluding.add_done_callback(lambda _: self._notify())
+        return self._concluding.result() if self._concluding.done() else None
+
+    def close(self) -> None:
+        self._following.cancel()
+        if self._concluding:
+            self._concluding.cancel()
+
+    async def _follow(self) -> None:
+        # The end of a stream is not an exit: only the pod's status says that.
+        while not self._reader.failure:
+            with suppress(ApiError):
+                await self._read(follow=True)
+            if not self._reader.failure:
+                await asyncio.sleep(2)
+        self._notify()
+
+    async def _conclude(self, exit: Exit) -> Verdict:
+        if exit.never_ran:
+            return Verdict.failure(
+                "StartError", f"The trainer could not start. Check spec.trial.command. {exit.message}"
+            )
+        if self._parsing:
+            await self._parsing
+        problem = await self._read_rest()
+        if exit.code and exit.reason == "OOMKilled":
+            fix = "Raise spec.trial.resources.limits.memory, or narrow the parameters."
+            return Verdict.failure("OOMKilled", f"The trainer ran out of memory. {fix}\n{self._reader.tail()}".strip())
+        if problem and not exit.code:
+            return Verdict.failure("ResultLost", f"The trainer finished, but its log could not be read: {problem}")
+        return await asyncio.to_thread(self._reader.finish, exit.code, exit.message)
+
+    async def _read_rest(self) -> str | None:
+        """What kept the log from being read to its end, if anything did."""
+        refusals = 0
+        while True:
+            try:
+                await self._read(follow=False)
+            except ApiError as error:
+                # While the API server is away nothing is known about the log, so that is never given up on.
+                refusals += error.status != 0
+                if refusals == _MAX_REFUSALS:
+                    return str(error)
+                await asyncio.sleep(1 + refusals)
+            else:
+                await self._feed(self._cursor.finish())
+                return self._cursor.complaint
+
+    async def _read(self, follow: bool) -> None:
+        query = self._cursor.reconnect() | {"container": CONTAINER, "follow": str(follow).lower()}
+        async with self._api.log(self._namespace, self._pod, query) as chunks:
+            async for chunk in chunks:
+                await self._feed(self._cursor.feed(chunk))
+                if follow and self._reader.failure:
+                    return
+
+    async def _feed(self, lines: bytes) -> None:
+        # The cursor has moved past these lines, so they must be parsed even if this task is cancelled.
+        self._parsing = asyncio.create_task(asyncio.to_thread(self._reader.feed, lines))
+        await asyncio.shield(self._parsing)

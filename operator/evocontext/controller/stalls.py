@@ -1,0 +1,61 @@
+"""Finding out why a study's trials do not start."""
+
+import time
+from math import inf
+
+from evocontext.api.base import Json
+from evocontext.cluster.kubernetes import EVENTS, Kubernetes
+from evocontext.cluster.workload import Workload
+from evocontext.controller.children import Children
+from evocontext.study.status import Stall
+
+# A healthy pod starts within this, even when it waits for the GPU of the one before.
+_PATIENCE_SECONDS = 4
+_LONGEST_PAUSE_SECONDS = 30
+
+
+class StallFinder:
+    def __init__(self, api: Kubernetes) -> None:
+        self._api = api
+        self._waiting_since: dict[str, float] = {}
+        self._warnings: dict[str, tuple[float, Stall | None]] = {}
+        self.wake_in = inf
+
+    async def find(self, children: Children, known: bool) -> Stall | None:
+        """`known`: the status shows a stall already, so there is no need to wait before saying so again."""
+        workloads = {children.job_name(trial): children.workload(trial) for trial in children.unfinished}
+        # Queueing behind the study's own trials is how it should be.
+        busy = any(workload.scheduled for workload in workloads.values())
+        waiting = {
+            job: workload
+            for job, workload in workloads.items()
+            if workload.job
+            and not (workload.started_at or workload.exit)
+            and not (busy and workload.pod and not workload.scheduled)
+        }
+        now = time.monotonic()
+        self._waiting_since = {job: self._waiting_since.get(job, now) for job in waiting}
+        self._warnings = {job: found for job, found in self._warnings.items() if job in waiting}
+        self.wake_in = inf
+        if not waiting:
+            return None
+        job = min(waiting, key=self._waiting_since.__getitem__)
+        waited = now - self._waiting_since[job]
+        self.wake_in = min(max(waited / 2, _PATIENCE_SECONDS - waited, 1), _LONGEST_PAUSE_SECONDS)
+        if waited < _PATIENCE_SECONDS and not known:
+            return None
+        stall = waiting[job].obstacle or await self._last_warning(job, waiting[job])
+        fix = "It starts once that is mended; an edit of spec.trial applies to it too."
+        return stall and Stall(stall.reason, f"The Job {job} cannot start: {stall.message.rstrip('.')}. {fix}")
+
+    async def _last_warning(self, job: str, workload: Workload) -> Stall | None:
+        """A quota, Pod Security or a missing volume shows only in Events."""
+        asked_at, stall = self._warnings.get(job, (-inf, None))
+        if stall is None and time.monotonic() - asked_at >= 1:
+            subject: Json = (workload.pod or workload.job or {})["metadata"]
+            selector = f"involvedObject.uid={subject['uid']},type=Warning"
+            pages = self._api.pages(EVENTS, subject["namespace"], fieldSelector=selector)
+            events = [event async for page in pages for event in page["items"] if event["reason"] != "FailedScheduling"]
+            stall = Stall(events[-1]["reason"], events[-1].get("message", "")) if events else None
+            self._warnings[job] = time.monotonic(), stall
+        return stall

@@ -1,0 +1,117 @@
+"""Ask and tell: the engine for training that runs in the caller's own process."""
+
+import os
+import threading
+import uuid
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from typing import Any, SupportsFloat
+
+from evocontext.api.errors import SpecError
+from evocontext.api.parsing import parse
+from evocontext.api.status import StudyStatus
+from evocontext.api.study import HistoryRow
+from evocontext.api.trial import Exchange, Trial, TrialView, Verdict
+from evocontext.llm.connect import connect
+from evocontext.llm.providers import provider_from_environment
+from evocontext.study import attempts
+from evocontext.study.curve import Curve
+from evocontext.study.decide import Plan, decide
+from evocontext.study.definition import Identity, Study
+from evocontext.study.proposing import propose
+from evocontext.study.validation import read_spec
+
+
+class Optimizer:
+    """Proposes trials and learns from their results. It may be shared between threads.
+
+    `spec` is a study's spec, in which `trial` is not needed. `history` holds earlier results, each with
+    `params`, `metrics` and optionally `source`. A mistake in either raises SpecError, a ValueError.
+    """
+
+    def __init__(self, spec: Mapping[str, Any], history: Iterable[Mapping[str, Any]] | None = None) -> None:
+        checked = read_spec(spec)
+        rows = [parse(HistoryRow, row, at=("history", index)) for index, row in enumerate(history or ())]
+        model = connect(provider_from_environment(checked, os.environ))
+        self._study = Study(checked, Identity("trial", str(uuid.uuid4())), model, rows)
+        self._trials: list[Trial] = []
+        self._curves: dict[int, Curve] = {}
+        self._status = StudyStatus()
+        self._exhausted = False
+        self._lock = threading.Lock()
+
+    def ask(self) -> TrialView | None:
+        """The next trial, or None once the study wants no more. It need not wait for `tell`."""
+        with self._lock:
+            if not self._plan().wants_trials:
+                return None
+            trial = propose(self._study, self._trials, self._status, datetime.now(UTC))
+            if trial is None:
+                self._exhausted = True
+                return None
+            self._trials.append(attempts.started(trial, datetime.now(UTC)))
+            self._curves[trial.number] = Curve(self._study.spec.objectives)
+            return self._study.view(self._trials[-1])
+
+    def report(self, trial: TrialView, step: float, metrics: Mapping[str, SupportsFloat]) -> bool:
+        """Adds a point to a trial's curve. True means stop training: it has diverged, or the study is over."""
+        with self._lock:
+            curve = self._curve(trial)
+            curve.add(self._numbers(metrics), step=float(step))
+            return curve.diverged or self._plan().stop is not None
+
+    def tell(self, trial: TrialView, metrics: Mapping[str, SupportsFloat] | None) -> None:
+        """Finishes a trial with its last metrics, which may be empty after `report`. None means that it failed."""
+        with self._lock:
+            curve = self._curve(trial)
+            if metrics is None:
+                verdict = Verdict.failure("Error", "The caller reported that it failed.")
+            else:
+                curve.add(self._numbers(metrics))
+                verdict = curve.verdict()
+            stored = self._trials[trial.number]
+            self._trials[trial.number] = attempts.finished(self._study, stored, verdict, datetime.now(UTC))
+            del self._curves[trial.number]
+
+    @property
+    def best(self) -> TrialView | None:
+        """The best trial so far. Never a row of the history."""
+        return self.status.best
+
+    @property
+    def status(self) -> StudyStatus:
+        with self._lock:
+            return self._plan().status
+
+    @property
+    def trials(self) -> list[TrialView]:
+        with self._lock:
+            return [self._study.view(trial) for trial in self._trials]
+
+    def transcript(self, trial: TrialView) -> list[Exchange]:
+        """The prompts and replies behind a trial. Empty if the model had no part in it."""
+        asked_in = self._trials[trial.number].spec.asked_in if trial.number >= 0 else None
+        return [] if asked_in is None else list(self._trials[asked_in].transcript)
+
+    def _plan(self) -> Plan:
+        plan = decide(self._study, self._trials, self._status, datetime.now(UTC), exhausted=self._exhausted)
+        self._status = plan.status
+        return plan
+
+    def _curve(self, trial: TrialView) -> Curve:
+        if not isinstance(trial, TrialView):
+            raise TypeError(f"trial must be what ask() returned, not {type(trial).__name__}")
+        if trial.number not in self._curves:
+            raise ValueError(f"{trial.name} is not running: tell each trial from this optimizer's ask() once")
+        return self._curves[trial.number]
+
+    def _numbers(self, metrics: Mapping[str, SupportsFloat]) -> dict[str, float]:
+        if not isinstance(metrics, Mapping):
+            raise TypeError(f"metrics must be a mapping, such as {{{self._study.objective.metric!r}: 0.9}}")
+        numbers = {}
+        for name, value in metrics.items():
+            try:
+                numbers[str(name)] = float(value)
+            except (TypeError, ValueError):
+                raise SpecError.at(("metrics", name), f"is {value!r}; give a number, or leave it out") from None
+        return numbers

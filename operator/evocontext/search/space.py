@@ -1,0 +1,106 @@
+"""The search space. An inactive parameter is neither passed, nor compared, nor counted toward a repeat."""
+
+import math
+import reprlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evocontext.api.parameters import Parameter, parents_first
+from evocontext.api.scalars import Params, Value, as_text, same_value
+from evocontext.search.dimensions import Dimension, dimension_of
+
+Key = tuple[str | None, ...]
+
+
+class OutsideSpace(ValueError):
+    """The text says which parameter does not fit, and what would."""
+
+
+class Space:
+    def __init__(self, parameters: Sequence[Parameter]) -> None:
+        self.dimensions = {parameter.name: dimension_of(parameter) for parameter in parameters}
+        self._parents_first = [self.dimensions[name] for name in parents_first(parameters)]
+        self._ordered = np.array([dimension.ordered for dimension in self.dimensions.values()])
+
+    def build(self, choose: Callable[[Dimension], Value | None]) -> Params:
+        """The configuration that `choose` gives when asked for each active parameter, in the declared order."""
+        chosen: Params = {}
+        for dimension in self._parents_first:
+            if _is_active(dimension, chosen) and (value := choose(dimension)) is not None:
+                chosen[dimension.parameter.name] = value
+        return self._in_order(chosen)
+
+    def active(self, params: Params) -> Params:
+        return self.build(lambda dimension: params.get(dimension.parameter.name))
+
+    def sample(self, rng: np.random.Generator) -> Params:
+        return self.build(lambda dimension: dimension.quantile(rng.random()))
+
+    def defaults(self) -> Params | None:
+        """The configuration in use today, if every parameter has a default."""
+        if any(dimension.parameter.default is None for dimension in self.dimensions.values()):
+            return None
+        return self.restore({})
+
+    def read(self, raw: Mapping[str, object]) -> Params:
+        """The configuration that a model or a person means by `raw`. Other keys are ignored."""
+
+        def choose(dimension: Dimension) -> Value:
+            name, allowed = dimension.parameter.name, dimension.parameter.allowed
+            if raw.get(name) is None:
+                raise OutsideSpace(f"{name} is missing; it must be {allowed}")
+            if (value := dimension.read(raw[name])) is None:
+                raise OutsideSpace(f"{name} is {reprlib.repr(raw[name])} but must be {allowed}")
+            return value
+
+        return self.build(choose)
+
+    def restore(self, stored: Params) -> Params:
+        """Stored values with their own types back, and the default of any parameter added since."""
+
+        def choose(dimension: Dimension) -> Value | None:
+            value = stored.get(dimension.parameter.name, dimension.parameter.default)
+            return None if value is None else dimension.restore(value)
+
+        return self._in_order(stored | self.build(choose))
+
+    def key(self, params: Params) -> Key:
+        """Equal for two configurations exactly when one repeats the other."""
+        return tuple(as_text(params[name]) if name in params else None for name in self.dimensions)
+
+    def __iter__(self) -> Iterator[Params]:
+        """Every configuration, lazily."""
+        return self._completions({}, 0)
+
+    def distances(self, these: Sequence[Params], those: Sequence[Params]) -> NDArray[np.float64]:
+        """Differing categories plus differences on the unit scale, over the number of parameters."""
+        gaps = np.nan_to_num(np.abs(self._to_unit(these)[:, None] - self._to_unit(those)[None]))
+        distances: NDArray[np.float64] = np.where(self._ordered, gaps, gaps > 0).mean(axis=2)
+        return distances
+
+    def _to_unit(self, points: Sequence[Params]) -> NDArray[np.float64]:
+        named = self.dimensions.items()
+        return np.array(
+            [[d.to_unit(point[name]) if name in point else math.nan for name, d in named] for point in points]
+        )
+
+    def _in_order(self, params: Params) -> Params:
+        return {name: params[name] for name in self.dimensions if name in params}
+
+    def _completions(self, chosen: Params, depth: int) -> Iterator[Params]:
+        if depth == len(self._parents_first):
+            yield self._in_order(chosen)
+        elif _is_active(dimension := self._parents_first[depth], chosen):
+            for value in dimension:
+                yield from self._completions(chosen | {dimension.parameter.name: value}, depth + 1)
+        else:
+            yield from self._completions(chosen, depth + 1)
+
+
+def _is_active(dimension: Dimension, chosen: Params) -> bool:
+    return all(
+        name in chosen and any(same_value(chosen[name], value) for value in wanted)
+        for name, wanted in dimension.parameter.when.items()
+    )

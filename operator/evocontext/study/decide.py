@@ -1,0 +1,110 @@
+"""The engine's one decision: from a study, its trials and the time to what happens next. Pure."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from math import inf
+from typing import NamedTuple
+
+from evocontext.api.scalars import seconds
+from evocontext.api.status import StudyPhase, StudyStatus
+from evocontext.api.trial import Trial, Verdict
+from evocontext.study import status
+from evocontext.study.attempts import seconds_to_timeout
+from evocontext.study.budget import GPU_RESOLUTION_SECONDS, Spent, tally, with_clock
+from evocontext.study.definition import Study
+from evocontext.study.endings import Ending, find_ending, without_result
+from evocontext.study.status import Finding, Stall
+
+
+class Plan(NamedTuple):
+    status: StudyStatus
+    wants_trials: bool = False
+    """Whether the budget allows another trial, be there room for it or not."""
+    free_slots: int = 0
+    may_start: Sequence[Trial] = ()
+    """The pending trials that there is room for."""
+    stop: Verdict | None = None
+    """If set, every unfinished trial must end with this."""
+    wake_in: float = inf
+    """Seconds until the passing of time alone could change this plan."""
+
+
+def is_settled(previous: StudyStatus, generation: int) -> bool:
+    """A study that has ended stays so until it is edited, even if its trials are deleted."""
+    failure = previous.condition("Failed")
+    refused = failure is not None and failure.reason == status.INVALID_SPEC
+    return previous.ended and previous.observed_generation == generation and not refused
+
+
+def decide(
+    study: Study,
+    trials: Sequence[Trial],
+    previous: StudyStatus,
+    now: datetime,
+    *,
+    exhausted: bool = False,
+    launched: Collection[int] = (),
+    stall: Stall | None = None,
+) -> Plan:
+    """`trials` are in order. `exhausted`: no proposal was found. `launched`: pending trials that have a Job."""
+    if is_settled(previous, study.generation):
+        return Plan(previous)
+    spent = tally(trials, previous, now)
+    best, exemplars = status.leaders(study, trials)
+    best_value = best.metrics[study.objective.metric] if best else None
+    active = [trial for trial in trials if not trial.finished]
+    ending = find_ending(study, trials, best_value, spent, exhausted)
+    end = None if active or not ending else ending if best or ending.failed else without_result(study, trials, ending)
+    phase = _phase(study, trials, end)
+    findings = [
+        end and Finding("Failed" if end.failed else "Complete", "True", end.reason, end.message),
+        status.stalled(None if end else stall),
+        status.model_availability(study, trials),
+    ]
+    new_status = StudyStatus(
+        phase=phase,
+        conditions=status.conditions(findings, previous, now),
+        observed_generation=study.generation,
+        seed=study.seed,
+        algorithm=study.spec.algorithm.name,
+        trials=status.count_trials(trials, spent.trials),
+        best=best,
+        best_value=best_value,
+        exemplars=exemplars,
+        gpu_hours=round(spent.ledger.gpu_seconds / 3600, 6),
+        llm=spent.llm,
+        warm_start=study.history.counts,
+        trainer_versions=len({trial.run.trainer_version for trial in trials if trial.run.value is not None}),
+        ledger=with_clock(spent.ledger, phase in ("Pending", "Running"), now),
+    )
+    if ending and ending.stops_trials:
+        return Plan(new_status, stop=Verdict(phase="Stopped", reason=ending.reason, message=ending.message))
+    capacity = 0 if study.spec.suspend else study.spec.parallelism
+    pending = sorted((t for t in active if t.run.phase == "Pending"), key=lambda t: t.number not in launched)
+    wants_trials = not ending and not study.spec.suspend
+    trials_left = (study.spec.budget.trials or spent.trials + capacity) - spent.trials
+    return Plan(
+        new_status,
+        wants_trials,
+        free_slots=max(min(capacity - len(active), trials_left), 0) if wants_trials else 0,
+        may_start=pending[: max(capacity - len(active) + len(pending), 0)],
+        wake_in=inf if end else _wake_in(study, active, spent, now),
+    )
+
+
+def _phase(study: Study, trials: Sequence[Trial], end: Ending | None) -> StudyPhase:
+    if end:
+        return "Failed" if end.failed else "Succeeded"
+    if study.spec.suspend:
+        return "Suspended"
+    return "Running" if any(trial.run.phase != "Pending" for trial in trials) else "Pending"
+
+
+def _wake_in(study: Study, active: Sequence[Trial], spent: Spent, now: datetime) -> float:
+    budget = study.spec.budget
+    waits = [seconds_to_timeout(study, trial, now) for trial in active]
+    if not study.spec.suspend:
+        waits.append(seconds(budget.duration) - spent.seconds)
+    if gpus := sum(trial.run.gpus for trial in active if trial.run.phase == "Running"):
+        waits += [GPU_RESOLUTION_SECONDS, ((budget.gpu_hours or inf) * 3600 - spent.gpu_seconds) / gpus]
+    return max(min(waits, default=inf), 0)
