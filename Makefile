@@ -82,3 +82,21 @@ $(BIN)/uv:
 $(VENV): pyproject.toml requirements/dev.txt | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -r requirements/dev.txt -e '.[dev]'
 	@touch $@
+
+BENCH := .venv-bench/bin/python -m benchmarks.search
+.PHONY: bench-search bench-time bench-ablation
+
+bench-search: .venv-bench/installed ## Race the algorithms against Optuna's; benchmarks/README.md lists the ARGS
+	@$(BENCH) race $(ARGS)
+
+bench-time: .venv-bench/installed ## Time a proposal in studies of 15 to 10,000 trials
+	@$(BENCH) time $(ARGS)
+
+bench-ablation: .venv-bench/installed ## Run the papers' ablations with OPENAI_BASE_URL and EVOCONTEXT_LLM_MODEL
+	@$(BENCH) ablation $(ARGS)
+
+# The peers bring PyTorch, which stays out of .venv.
+.venv-bench/installed: pyproject.toml requirements/bench.txt
+	test -x .venv-bench/bin/pip || $(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/python -m pip install --quiet --disable-pip-version-check -r requirements/bench.txt -e .
+	@touch $@

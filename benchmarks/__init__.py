@@ -1,0 +1,1 @@
+"""Measurements of EvoContext. README.md says how to run them."""
