@@ -205,6 +205,12 @@ spec:
                   - fieldPath: .type
                     message: an ordinal or categorical takes values, and no min, max, log or step; remove those, or use float or int
                     rule: self.type in ['float', 'int'] || !(has(self.min) || has(self.max) || has(self.step) || (has(self.log) && self.log))
+                  - fieldPath: .values
+                    message: 'an ordinal or categorical needs values; list them, as in values: [16, 32]'
+                    rule: self.type in ['float', 'int'] || has(self.min) || has(self.max) || has(dyn(self).values)
+                  - fieldPath: .values
+                    message: 'a float or int takes no values; remove them, or use type: ordinal'
+                    rule: "!(self.type in ['float', 'int'] && has(self.min) && has(self.max) && has(dyn(self).values))"
                   - fieldPath: .max
                     message: must not be below min; swap the two
                     rule: '!has(self.min) || !has(self.max) || self.min <= self.max'
@@ -844,7 +850,7 @@ spec:
         - spec
         type: object
         x-kubernetes-validations:
-        - rule: oldSelf.?status.?trials.?created.orValue(0) == 0 || (self.spec.objectives.all(n, oldSelf.spec.objectives.exists(o, n.metric == o.metric && n.direction == o.direction && n.?take.orValue('last') == o.?take.orValue('last') && n.?window.orValue(0) == o.?window.orValue(0))))
+        - rule: "oldSelf.?status.?trials.?created.orValue(0) == 0 || (self.spec.objectives.all(n, oldSelf.spec.objectives.exists(o, n.metric == o.metric && n.direction == o.direction && (has(n.take) ? n.take : 'last') == (has(o.take) ? o.take : 'last') && n.?window.orValue(0) == o.?window.orValue(0))))"
           message: only goal can change once a trial exists; undo the edit, or start a new study
           fieldPath: .spec.objectives
         - rule: oldSelf.?status.?trials.?created.orValue(0) == 0 || (oldSelf.spec.parameters.all(o, self.spec.parameters.exists(n, n.name == o.name && n.type == o.type)))

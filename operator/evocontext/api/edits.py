@@ -25,7 +25,7 @@ _FIXED = (
         "objectives",
         "only goal can change once a trial exists; undo the edit, or start a new study",
         "self.spec.objectives.all(n, oldSelf.spec.objectives.exists(o, n.metric == o.metric"
-        " && n.direction == o.direction && n.?take.orValue('last') == o.?take.orValue('last')"
+        " && n.direction == o.direction && (has(n.take) ? n.take : 'last') == (has(o.take) ? o.take : 'last')"
         " && n.?window.orValue(0) == o.?window.orValue(0)))",
         lambda old, new, _: _without_goal(old.objectives) == _without_goal(new.objectives),
     ),

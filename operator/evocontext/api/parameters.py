@@ -20,6 +20,8 @@ Name = Annotated[str, *matching("[A-Za-z_][A-Za-z0-9_./-]*", _NAME_FIX, max_leng
 Bound = Annotated[float, Field(ge=-1e15, le=1e15), NOT_BOOLEAN]
 
 _IS_RANGE = "self.type in ['float', 'int']"
+# CEL's type checker does not know a list of untyped items, but it is there when the rule runs.
+_HAS_VALUES = "has(dyn(self).values)"
 
 
 def _one_number_type(values: list[Value]) -> list[Value]:
@@ -80,13 +82,13 @@ class Parameter(Written):
         Rule(
             "values",
             "an ordinal or categorical needs values; list them, as in values: [16, 32]",
-            None,
+            f"{_IS_RANGE} || has(self.min) || has(self.max) || {_HAS_VALUES}",
             lambda p: p.is_range or p.has_range_fields or p.values,
         ),
         Rule(
             "values",
             "a float or int takes no values; remove them, or use type: ordinal",
-            None,
+            f"!({_IS_RANGE} && has(self.min) && has(self.max) && {_HAS_VALUES})",
             lambda p: not (p.is_range and p.values) or None in (p.min, p.max),
         ),
         Rule(

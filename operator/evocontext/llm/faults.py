@@ -9,6 +9,7 @@ import openai
 from evocontext.api.trial import ModelFault
 from evocontext.llm.providers import Provider
 
+_QUICK_SECONDS = 1
 _LONGEST_REST_SECONDS = 600
 _URL_FIX = "Check the provider's baseUrl (OPENAI_BASE_URL outside a cluster); it usually ends in /v1."
 _KEY_FIX = "Check the provider's Secret (OPENAI_API_KEY outside a cluster)."
@@ -34,7 +35,7 @@ def without(key: str, text: str) -> str:
 def explain(error: Exception, provider: Provider, key: str, elapsed: float) -> ModelFault:
     reason, message = _cause(error, provider, key)
     # A quick failure costs nothing, so the next round tries again. A slow one may take a tenth of the time.
-    rest = max(10 * elapsed if elapsed > 1 else 0, _retry_after(error))
+    rest = max(10 * elapsed if elapsed > _QUICK_SECONDS else 0, _retry_after(error))
     retry_at = datetime.now(UTC) + timedelta(seconds=min(rest, _LONGEST_REST_SECONDS)) if rest else None
     return ModelFault(reason=reason, message=without(key, message), retry_at=retry_at)
 

@@ -1,0 +1,117 @@
+from datetime import UTC, datetime, timedelta
+
+from evocontext.api.status import StudyStatus
+from evocontext.api.trial import Verdict
+from evocontext.study import attempts
+from evocontext.study.decide import decide
+from evocontext.study.definition import Identity, Study
+from evocontext.study.proposing import propose
+from evocontext.study.validation import read_spec
+from tests.support.studies import spec
+
+CRASH = Verdict.failure("Error", "exit 1")
+RESULT = Verdict(phase="Succeeded", metrics={"score": 1})
+
+
+class World:
+    """The engine with a clock that the test moves."""
+
+    def __init__(self, **fields):
+        self.now, self.trials, self.status = datetime(2030, 1, 1, tzinfo=UTC), {}, StudyStatus()
+        self.fields, self.generation = {"algorithm": {"name": "random"}}, 0
+        self.edit(**fields)
+
+    def edit(self, **fields):
+        self.fields, self.generation = self.fields | fields, self.generation + 1
+        self.study = Study(read_spec(spec(**self.fields)), Identity("study", "uid", self.generation), None)
+        return self.plan()
+
+    def plan(self, after=0):
+        self.now += timedelta(seconds=after)
+        plan = decide(self.study, list(self.trials.values()), self.status, self.now)
+        self.status = plan.status
+        return plan
+
+    def start(self):
+        assert self.plan().free_slots
+        trial = propose(self.study, list(self.trials.values()), self.status, self.now)
+        self.trials[trial.number] = attempts.started(trial, self.now)
+        self.plan()
+        return trial.number
+
+    def finish(self, number, verdict=RESULT, after=1):
+        self.now += timedelta(seconds=after)
+        self.trials[number] = attempts.ended(self.study, self.trials[number], verdict, self.now)
+        return self.plan()
+
+
+def test_time_suspended_is_not_spent():
+    world = World(budget={"duration": "100s"})
+    world.finish(world.start(), after=60)
+    assert world.edit(suspend=True).free_slots == 0
+    assert world.plan(after=1000).status.phase == "Suspended"
+    assert world.edit(suspend=False).wake_in == 40
+    number = world.start()
+    stop = world.plan(after=40).stop
+    assert world.finish(number, stop).status.condition("Complete").reason == "DurationSpent"
+
+
+def test_gpu_hours_stop_running_trials_and_are_never_refunded():
+    world = World(budget={"gpuHours": 3}, parallelism=2, trial={"gpus": 2})
+    world.finish(world.start(), after=1800)
+    world.trials.clear()
+    assert (world.start(), world.start()) == (1, 2)
+    assert world.plan(after=900).status.gpu_hours == 2
+    del world.trials[1]
+    assert world.plan(after=1799).stop is None
+    assert world.plan(after=1).stop.reason == "GPUHoursSpent"
+
+
+def test_the_status_rests_while_nothing_happens():
+    world = World(trial={"gpus": 1})
+    world.start()
+    assert world.plan(after=1).status == world.plan(after=30).status
+
+
+def test_quick_failures_do_not_cost_a_long_run():
+    world = World(budget={"trials": 20, "failures": 2}, parallelism=2)
+    long_run = world.start()
+    world.finish(world.start(), CRASH)
+    plan = world.finish(world.start(), CRASH)
+    assert (plan.free_slots, plan.stop, plan.status.phase) == (0, None, "Running")
+    assert world.finish(long_run).free_slots == 2
+
+
+def test_failures_in_a_row_end_the_study_until_it_is_edited_and_lost_results_do_not_count():
+    world = World(budget={"trials": 20, "failures": 2})
+    for verdict in (CRASH, Verdict.failure("ResultLost", "gone"), CRASH):
+        world.finish(world.start(), verdict)
+    assert world.status.condition("Failed").reason == "TooManyFailures"
+    world.trials.clear()
+    assert world.plan().status.phase == "Failed"
+    assert world.edit(trial={"command": ["mended"]}).free_slots == 1
+    assert world.status.condition("Failed") is None
+
+
+def test_lowering_the_limits_lets_running_trials_finish():
+    world = World(parallelism=3)
+    numbers = [world.start() for _ in range(3)]
+    world.edit(parallelism=1, budget={"trials": 2})
+    plans = [world.finish(number) for number in numbers]
+    assert [(plan.free_slots, plan.stop) for plan in plans] == [(0, None)] * 3
+    assert (world.status.phase, world.status.trials.succeeded) == ("Succeeded", 3)
+
+
+def test_reruns_are_bounded_and_cost_no_trial():
+    world = World()
+    trial = world.trials[world.start()]
+    while not trial.finished:
+        trial = attempts.disrupted(world.study, trial, "its pod was deleted", world.now)
+    assert (trial.number, trial.run.attempt, trial.run.reason) == (0, attempts.MAX_DISRUPTIONS + 1, "Disrupted")
+
+
+def test_the_status_says_when_results_come_from_two_trainers():
+    world = World(trial={"command": ["old"]})
+    world.finish(world.start())
+    world.edit(trial={"command": ["new"]})
+    assert world.finish(world.start()).status.trainer_versions == 2

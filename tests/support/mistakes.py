@@ -1,0 +1,74 @@
+"""Specs with one mistake each: the changed fields, the field that the message must name, and a word of its fix."""
+
+from tests.support.studies import X, spec
+
+TRAINER = {"image": "trainer", "command": ["train"]}
+SOLVER = {"name": "solver", "type": "categorical", "values": ["adam", "sgd"]}
+ONLY_SGD = X | {"when": {"solver": ["sgd"]}}
+
+
+def with_mistake(fields):
+    return spec(trial=TRAINER) | fields
+
+
+def parameter(**fields):
+    return {"parameters": [{name: value for name, value in (X | fields).items() if value is not None}]}
+
+
+def objective(**fields):
+    return {"objectives": [{"metric": "score", "direction": "maximize"} | fields]}
+
+
+REFUSED_BY_THE_SERVER_TOO = [
+    (parameter(min=2), "spec.parameters[0].max", "swap"),
+    (parameter(log=True), "spec.parameters[0].min", "above 0"),
+    (parameter(max=None), "spec.parameters[0].type", "both min and max"),
+    (parameter(step=3), "spec.parameters[0].step", "lower it"),
+    (parameter(type="int", max=2.5), "spec.parameters[0].max", "whole number"),
+    (parameter(type="double"), "spec.parameters[0].type", "float"),
+    (parameter(type="ordinal"), "spec.parameters[0].type", "takes values"),
+    (parameter(type="ordinal", min=None, max=None), "spec.parameters[0].values", "list them"),
+    (parameter(values=[1]), "spec.parameters[0].values", "takes no values"),
+    (parameter(name="learning rate"), "spec.parameters[0].name", "letters"),
+    (parameter(logg=True), "spec.parameters[0].logg", "unknown field"),
+    ({"parameters": [X, X]}, "spec.parameters[1]", "x"),
+    ({"parameters": []}, "spec.parameters", "at least 1"),
+    ({"parameters": [X | {"name": f"x{i}"} for i in range(101)]}, "spec.parameters", "100"),
+    (objective(direction="maximise"), "spec.objectives[0].direction", "maximize"),
+    (objective(take="mean"), "spec.objectives[0].window", "go together"),
+    (objective(window=3), "spec.objectives[0].window", "go together"),
+    ({"budget": {"failures": 3}}, "spec.budget.trials", "at least one of"),
+    ({"budget": {"trials": 0}}, "spec.budget.trials", "1"),
+    ({"budget": {"duration": "2d"}}, "spec.budget.duration", "2h30m"),
+    ({"budget": {"duration": "0s"}}, "spec.budget.duration", "above zero"),
+    ({"budget": {"gpuHours": 2}}, "spec.budget", "trial.gpus"),
+    ({"parallelism": 0}, "spec.parallelism", "1"),
+    ({"algorithm": {"name": "random", "sigma": 0.5}}, "spec.algorithm.sigma", "evocontext and genetic"),
+    ({"algorithm": {"name": "genetic", "examples": 3}}, "spec.algorithm.examples", "evocontext and llm"),
+    ({"algorithm": {"name": "genetic", "mutationRate": 1.5}}, "spec.algorithm.mutationRate", "1"),
+    ({"algorithm": {"name": "llm"}, "llm": {"enabled": False}}, "spec.llm", "needs a language model"),
+    ({"llm": {"baseUrl": "http://elsewhere"}}, "spec.llm.baseUrl", "unknown field"),
+    ({"warm_start": {}}, "spec.warm_start", "unknown field"),
+    ({"trial": TRAINER | {"args": ["--epochs", 5]}}, "spec.trial.args[1]", ""),
+    ({"trial": TRAINER | {"env": [{"name": "EVOCONTEXT_PARAMS"}]}}, "spec.trial.env[0].name", "set for you"),
+]
+
+UNSEEN_BY_CEL = [
+    (parameter(default=2), "spec.parameters[0].default", "from 0 to 1"),
+    ({"parameters": [SOLVER | {"values": ["a", "a"]}]}, "spec.parameters[0].values", "keep one"),
+    ({"parameters": [SOLVER | {"values": [[1, 2]]}]}, "spec.parameters[0].values[0]", "quote it"),
+    ({"parameters": [SOLVER, X | {"when": {"solvr": ["sgd"]}}]}, "spec.parameters[1].when.solvr", "mean solver"),
+    ({"parameters": [SOLVER, X | {"when": {"solver": ["SGD"]}}]}, "spec.parameters[1].when.solver", "adam, sgd"),
+    ({"parameters": [SOLVER | {"when": {"solver": ["sgd"]}}]}, "spec.parameters[0].when", "circle"),
+    ({"metrics": {"patterns": {"score": "score (?=x)"}}}, "spec.metrics.patterns.score", "RE2"),
+    ({"metrics": {"patterns": {"score": "score .*"}}}, "spec.metrics.patterns.score", "brackets"),
+    ({"trial": TRAINER | {"args": ["${params.xx}"]}}, "spec.trial.args[0]", "mean params.x?"),
+    ({"trial": TRAINER | {"args": ["${trial.id}"]}}, "spec.trial.args[0]", "is unknown"),
+    ({"trial": TRAINER | {"args": ["train ${args}"]}}, "spec.trial.args[0]", "whole item"),
+    ({"trial": TRAINER | {"resources": {"limits": {"nvidia.com/gpu": 1}}}}, "spec.trial.resources", "trial.gpus"),
+    (
+        {"parameters": [SOLVER, ONLY_SGD], "trial": TRAINER | {"args": ["--x", "${params.x}"]}},
+        "spec.trial.args[1]",
+        "--x=${params.x}",
+    ),
+]
