@@ -63,7 +63,7 @@ def test_values_mean_what_they_mean_to_kubectl():
         (CONFIG_MAP, "found ConfigMap"),
         ("", "no document has kind: EvoContextStudy"),
         pytest.param("#" * 2**21, "limit of 1 MiB", id="large"),
-        pytest.param("[" * 5000, "cannot be read", id="deep"),
+        pytest.param("[" * 5000, "limit of 50 levels", id="deep"),
         ("a: &a [*a, *a]", "fewer aliases"),
     ],
 )

@@ -23,7 +23,7 @@ def kubectl(*arguments, body=None):
 
 def operator_log():
     try:
-        return kubectl("logs", *_OPERATOR, "--tail=200")
+        return kubectl("logs", *_OPERATOR, "--tail=60")
     except Refused as error:
         return str(error)
 

@@ -16,6 +16,13 @@ from tests.support.studies import X, eventually, score, spec
 from tests.support.witness import SCORE, Witness
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
+SPAWN_AND_WAIT = """
+import pathlib, subprocess
+children = [subprocess.Popen(["sleep", "99"], start_new_session=detached) for detached in (False, True)]
+pathlib.Path("pids").write_text(" ".join(str(child.pid) for child in children))
+tell("spawned")
+signal.pause()
+"""
 
 
 @pytest.fixture
@@ -49,8 +56,7 @@ def test_a_study_runs_once_and_goes_on_when_its_budget_is_raised(folder, witness
 
 @pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL], ids=lambda s: s.name)
 def test_an_interrupted_run_leaves_no_process_and_loses_and_repeats_nothing(folder, witness, blow):
-    spawn = "import subprocess; print(*(subprocess.Popen(['sleep', '99'], start_new_session=s).pid for s in (0, 1)), file=open('pids', 'w'))"
-    witness.code[2] = f"{spawn}; tell('spawned'); signal.pause()"
+    witness.code[2] = SPAWN_AND_WAIT
     run = folder.write(spec(5, trial=witness.trainer(sys.executable))).start()
     witness.wait_for("spawned", 2)
     interrupted = witness.start_of(2)

@@ -1,7 +1,8 @@
 import json
 import threading
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+from socketserver import ThreadingTCPServer
 
 
 class Server:
@@ -26,8 +27,9 @@ class Server:
                 pass
 
         self.closing = threading.Event()
-        self._server = ThreadingHTTPServer((host, 0), Handler)
-        self.address = f"http://{host}:{self._server.server_port}"
+        self._server = ThreadingTCPServer((host, 0), Handler)
+        self._server.daemon_threads = True
+        self.address = f"http://{host}:{self._server.server_address[1]}"
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
 from ruamel.yaml import YAML
+from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.constructor import ConstructorError, SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import ScalarNode
@@ -16,6 +17,7 @@ from evocontext.api.scalars import BareWord, matching
 
 MAX_MANIFEST_BYTES = 2**20
 _MAX_NODES = 200_000
+_MAX_DEPTH = 50
 _KUBECTL_BOOLEANS = re.compile("y|Y|yes|Yes|YES|n|N|no|No|NO|on|On|ON|off|Off|OFF")
 _NAME_PART = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
 _NAME_FIX = "must be lower-case letters, digits, - and ., starting and ending with a letter or digit"
@@ -71,13 +73,13 @@ def find_study(content: bytes) -> Json:
 
 def _load(content: bytes) -> list[object]:
     yaml = YAML(typ="safe", pure=True)
-    yaml.Constructor = _Constructor
+    yaml.Constructor, yaml.max_depth = _Constructor, _MAX_DEPTH
     try:
         return list(yaml.load_all(content))
     except MarkedYAMLError as error:
         mark = error.problem_mark
         raise SpecError.at((), f"line {mark.line + 1}, column {mark.column + 1}: {_advice(error)}") from None
-    except (YAMLError, ValueError, TypeError, RecursionError) as error:
+    except (YAMLError, ValueError, TypeError) as error:
         cause = str(error).partition("\n")[0]
         raise SpecError.at((), f"the file cannot be read as YAML ({cause}); save it as UTF-8 text") from None
 
@@ -85,6 +87,8 @@ def _load(content: bytes) -> list[object]:
 def _advice(error: MarkedYAMLError) -> str:
     if isinstance(error, ConstructorError):
         return str(error.problem)
+    if isinstance(error, MaxDepthExceededError):
+        return f"this is nested deeper than the limit of {_MAX_DEPTH} levels; check the brackets"
     if "'\\t'" in error.problem:
         return "YAML does not allow a tab here; use spaces"
     return f"{error.problem}; check the indentation, and put quotes around text that holds {{ }} [ ] : or #"

@@ -79,7 +79,7 @@ class Reconciler:
         children = Children(self._api, self._cache, self._key, body, identity.mark)
         self._metrics.record(self._key, body, previous, children.trials)
         if stall := _unconfirmed_restore(metadata):
-            await self._write_status(body, previous, held(stall, previous, now))
+            await self._write_status(body, previous, held(stall, previous, identity.generation, now))
             return inf
         await children.end_superseded_jobs()
         if is_settled(previous, identity.generation):

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from evocontext.api.errors import SpecError
-from evocontext.api.status import Condition, StudyStatus, TrialCounts
+from evocontext.api.status import Condition, StudyPhase, StudyStatus, TrialCounts
 from evocontext.api.trial import Trial, TrialView
 from evocontext.study.budget import with_clock
 from evocontext.study.definition import Study
@@ -75,15 +75,20 @@ def leaders(study: Study, trials: Sequence[Trial]) -> tuple[TrialView | None, li
 
 def refused(error: SpecError, previous: StudyStatus, generation: int, now: datetime) -> StudyStatus:
     """The status of a study whose spec cannot run. Its results and totals stay."""
-    finding = Finding("Failed", "True", INVALID_SPEC, str(error))
-    return _held(previous, finding, now).model_copy(update={"phase": "Failed", "observed_generation": generation})
+    return _halted(previous, "Failed", Finding("Failed", "True", INVALID_SPEC, str(error)), generation, now)
 
 
-def held(stall: Stall, previous: StudyStatus, now: datetime) -> StudyStatus:
+def held(stall: Stall, previous: StudyStatus, generation: int, now: datetime) -> StudyStatus:
     """The status of a study that must not be touched yet."""
-    return _held(previous, stalled(stall), now).model_copy(update={"phase": "Pending"})
+    return _halted(previous, "Pending", stalled(stall), generation, now)
 
 
-def _held(previous: StudyStatus, finding: Finding, now: datetime) -> StudyStatus:
-    changes = {"conditions": conditions([finding], previous, now), "ledger": with_clock(previous.ledger, False, now)}
-    return previous.model_copy(update=changes)
+def _halted(previous: StudyStatus, phase: StudyPhase, why: Finding, generation: int, now: datetime) -> StudyStatus:
+    return previous.model_copy(
+        update={
+            "phase": phase,
+            "conditions": conditions([why], previous, now),
+            "observed_generation": generation,
+            "ledger": with_clock(previous.ledger, False, now),
+        }
+    )
