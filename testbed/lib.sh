@@ -7,14 +7,14 @@ trap 'exit 130' INT
 
 TESTBED=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 REPO=$(dirname "$TESTBED")
-CACHE=${TESTBED_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/evocontext-testbed}
+CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/evocontext-testbed
 NAME=${TESTBED_NAME:-dev}
 STATE=$CACHE/clusters/$NAME
 LOGS=$CACHE/logs/$NAME
 # For what is named machine-wide: cgroups and kind's containers.
 # shellcheck disable=SC2034
 UNIQUE_NAME=evocontext-$NAME-$(cksum <<<"$CACHE" | cut -d ' ' -f 1)
-export TESTBED REPO TESTBED_CACHE=$CACHE TESTBED_NAME=$NAME
+export TESTBED REPO TESTBED_NAME=$NAME
 export OPERATOR_IMAGE=evocontext/operator:dev TRAINER_IMAGE=evocontext/trainer-sklearn:latest
 export PATH=$CACHE/bin:$PATH
 
