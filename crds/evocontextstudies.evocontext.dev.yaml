@@ -688,6 +688,26 @@ spec:
                     description: 'Finished without a result. Default: 0.'
                     type: integer
                 type: object
+              origins:
+                additionalProperties:
+                  description: What one origin has contributed.
+                  properties:
+                    trials:
+                      description: The trials that it proposed.
+                      type: integer
+                    share:
+                      description: Its part of all trials.
+                      type: number
+                    improvements:
+                      description: How many of them beat every earlier trial's result.
+                      type: integer
+                  required:
+                  - trials
+                  - share
+                  - improvements
+                  type: object
+                description: 'For each origin: its `trials`, its `share` of them all, and its `improvements` on the best so far.'
+                type: object
               best:
                 description: The best of this study's own trials.
                 properties:
@@ -710,6 +730,9 @@ spec:
                     items:
                       type: integer
                     type: array
+                  why:
+                    description: Why it was proposed, in a sentence.
+                    type: string
                   phase:
                     description: Where it stands.
                     enum:
@@ -762,6 +785,9 @@ spec:
                       items:
                         type: integer
                       type: array
+                    why:
+                      description: Why it was proposed, in a sentence.
+                      type: string
                     phase:
                       description: Where it stands.
                       enum:

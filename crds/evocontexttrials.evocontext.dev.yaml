@@ -71,7 +71,10 @@ spec:
                 description: The active parameters.
                 type: object
               origin:
-                description: 'Who proposed it: llm, genetic, design, random, history or user.'
+                description: 'Who proposed it: llm, genetic, surrogate, design, random, history or user.'
+                type: string
+              why:
+                description: Why it was proposed, in a sentence.
                 type: string
               parents:
                 description: The trials that it was bred from. -1 is the first row of the history, -2 the second.

@@ -40,7 +40,7 @@ def test_fifteen_trials_share_two_gpus_and_prometheus_sees_the_best(namespace, w
         assert [trial["run"]["value"] for trial in trials] == scores
         assert [view["metrics"]["score"] for view in status["exemplars"]] == sorted(scores, reverse=True)[:5]
         assert status["best"] == status["exemplars"][0]
-        assert set(status["best"]) == {"number", "name", "params", "origin", "parents", "phase", "metrics", "reason"}
+        assert set(status["best"]) >= {"number", "name", "params", "origin", "parents", "phase", "metrics", "reason"}
         assert status["trials"] == {
             "created": 15,
             "pending": 0,

@@ -691,6 +691,26 @@ spec:
                     description: 'Finished without a result. Default: 0.'
                     type: integer
                 type: object
+              origins:
+                additionalProperties:
+                  description: What one origin has contributed.
+                  properties:
+                    trials:
+                      description: The trials that it proposed.
+                      type: integer
+                    share:
+                      description: Its part of all trials.
+                      type: number
+                    improvements:
+                      description: How many of them beat every earlier trial's result.
+                      type: integer
+                  required:
+                  - trials
+                  - share
+                  - improvements
+                  type: object
+                description: 'For each origin: its `trials`, its `share` of them all, and its `improvements` on the best so far.'
+                type: object
               best:
                 description: The best of this study's own trials.
                 properties:
@@ -713,6 +733,9 @@ spec:
                     items:
                       type: integer
                     type: array
+                  why:
+                    description: Why it was proposed, in a sentence.
+                    type: string
                   phase:
                     description: Where it stands.
                     enum:
@@ -765,6 +788,9 @@ spec:
                       items:
                         type: integer
                       type: array
+                    why:
+                      description: Why it was proposed, in a sentence.
+                      type: string
                     phase:
                       description: Where it stands.
                       enum:
@@ -940,7 +966,10 @@ spec:
                 description: The active parameters.
                 type: object
               origin:
-                description: 'Who proposed it: llm, genetic, design, random, history or user.'
+                description: 'Who proposed it: llm, genetic, surrogate, design, random, history or user.'
+                type: string
+              why:
+                description: Why it was proposed, in a sentence.
                 type: string
               parents:
                 description: The trials that it was bred from. -1 is the first row of the history, -2 the second.

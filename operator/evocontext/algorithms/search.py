@@ -27,6 +27,7 @@ class Proposal(NamedTuple):
     params: Params
     origin: str
     parents: Sequence[int] = ()
+    why: str = ""
     fallback: str | None = None
     asked_in: int | None = None
     memo: Json | None = None

@@ -43,6 +43,17 @@ class TrialCounts(Model):
     """Finished without a result."""
 
 
+class OriginRecord(Model):
+    """What one origin has contributed."""
+
+    trials: int
+    """The trials that it proposed."""
+    share: float
+    """Its part of all trials."""
+    improvements: int
+    """How many of them beat every earlier trial's result."""
+
+
 class HistoryCounts(Model):
     """What became of the warm start's rows."""
 
@@ -84,6 +95,8 @@ class StudyStatus(Model):
     algorithm: str | None = None
     """The algorithm in use."""
     trials: TrialCounts = TrialCounts()
+    origins: dict[str, OriginRecord] = Field(default={})
+    """For each origin: its `trials`, its `share` of them all, and its `improvements` on the best so far."""
     best: TrialView | None = None
     """The best of this study's own trials."""
     best_value: float | None = None

@@ -60,7 +60,9 @@ class TrialSpec(Model):
     params: dict[str, Scalar]
     """The active parameters."""
     origin: str
-    """Who proposed it: llm, genetic, design, random, history or user."""
+    """Who proposed it: llm, genetic, surrogate, design, random, history or user."""
+    why: str = ""
+    """Why it was proposed, in a sentence."""
     parents: list[int] = Field(default=[])
     """The trials that it was bred from. -1 is the first row of the history, -2 the second."""
     fallback: str | None = None
@@ -157,6 +159,8 @@ class TrialView(Model):
     """Who proposed it."""
     parents: list[int] = Field(default=[])
     """The trials that it was bred from."""
+    why: str = ""
+    """Why it was proposed, in a sentence."""
     phase: TrialPhase
     """Where it stands."""
     metrics: dict[str, float] = Field(default={})

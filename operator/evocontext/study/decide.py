@@ -68,6 +68,7 @@ def decide(
         seed=study.seed,
         algorithm=study.spec.algorithm.name,
         trials=status.count_trials(trials, spent.trials),
+        origins=status.origins(trials, study.objective.sign),
         best=best,
         best_value=best_value,
         exemplars=exemplars,

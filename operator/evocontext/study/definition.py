@@ -71,6 +71,7 @@ class Study:
             params=self.space.restore(trial.spec.params),
             origin=trial.spec.origin,
             parents=trial.spec.parents,
+            why=trial.spec.why,
             phase=run.phase,
             metrics=run.metrics,
             reason=f"{run.reason}: {run.message}" if run.reason else None,

@@ -12,6 +12,8 @@ from evocontext.search.space import Key, OutsideSpace, Space
 class History(NamedTuple):
     rows: list[TrialView]
     keys: set[Key]
+    tasks: dict[str, str]
+    """For each source that has one, its task in a line."""
     counts: HistoryCounts | None
 
 
@@ -37,4 +39,4 @@ def fit_history(rows: Sequence[HistoryRow], space: Space, metric: str) -> Histor
         )
         fitted.append(view)
     counts = HistoryCounts(used=len(fitted), skipped=len(problems), message=next(iter(problems), None))
-    return History(fitted, {space.key(view.params) for view in fitted}, counts if rows else None)
+    return History(fitted, {space.key(view.params) for view in fitted}, {}, counts if rows else None)

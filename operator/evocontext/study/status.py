@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from evocontext.api.errors import SpecError
-from evocontext.api.status import Condition, StudyPhase, StudyStatus, TrialCounts
+from evocontext.api.status import Condition, OriginRecord, StudyPhase, StudyStatus, TrialCounts
 from evocontext.api.trial import Trial, TrialView
 from evocontext.study.budget import with_clock
 from evocontext.study.definition import Study
@@ -62,6 +62,19 @@ def model_availability(study: Study, trials: Sequence[Trial]) -> Finding | None:
 def count_trials(trials: Sequence[Trial], created: int) -> TrialCounts:
     phases = Counter(trial.run.phase for trial in trials)
     return TrialCounts(created=created, **{phase.lower(): count for phase, count in phases.items()})
+
+
+def origins(trials: Sequence[Trial], sign: int) -> dict[str, OriginRecord]:
+    """The first result has nothing to beat, and is no improvement."""
+    improvements, best = Counter[str](), None
+    for trial in trials:
+        if (value := trial.run.value) is not None and (best is None or sign * value > best):
+            improvements[trial.spec.origin] += best is not None
+            best = sign * value
+    return {
+        origin: OriginRecord(trials=count, share=round(count / len(trials), 3), improvements=improvements[origin])
+        for origin, count in Counter(trial.spec.origin for trial in trials).items()
+    }
 
 
 def leaders(study: Study, trials: Sequence[Trial]) -> tuple[TrialView | None, list[TrialView]]:
