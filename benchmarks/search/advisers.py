@@ -16,7 +16,7 @@ from benchmarks.search.space import Array, Json, Params, Space
 from benchmarks.search.task import rng_of
 
 # In units of regret. With it, `llm` alone has about half the regret of Optuna's GP on the suite.
-EXPERT_NOISE = 0.5
+EXPERT_NOISE = 0.75
 
 
 class Example(NamedTuple):

@@ -37,7 +37,7 @@ def main(arguments: Sequence[str]) -> int:
     try:
         found = options.command(options)
     except (Mistake, SpecError) as error:
-        print(f"error: {error}", *getattr(error, "__notes__", ()), sep="\n", file=sys.stderr)
+        print(f"error: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("Stopped. The finished studies are kept; the same command goes on from here.", file=sys.stderr)

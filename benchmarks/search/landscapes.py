@@ -46,7 +46,7 @@ class Landscape:
                 loss += 4 * weights[second] * (offsets[:, first] + slope * offsets[:, second]) ** 2
         if shape["cliff"] < 0.45:
             loss += 3 * (offsets[:, leading[0]] > shape["cliff"]) * ~space.categorical[leading[0]]
-        return [loss, 1 - np.exp(-2 * loss), np.expm1(2 * np.minimum(loss, 3))][shape["tail"]]
+        return [loss, 1 - np.exp(-2 * loss), np.expm1(np.minimum(loss, 5))][shape["tail"]]
 
     @cached_property
     def _shape(self) -> Json:
@@ -101,5 +101,5 @@ def _measure(family: Family, title: str, surface: Landscape) -> Array:
     else:
         rows = space.sample(rng, _SCATTERED_ROWS)
     losses = surface(space.unit(rows))
-    luck = rng.uniform(0.02, 0.15) * (losses + 0.5 * np.median(losses)) * rng.normal(size=len(rows))
+    luck = rng.uniform(0.02, 0.12) * (losses + np.quantile(losses, 0.05)) * rng.normal(size=len(rows))
     return np.column_stack([rows, losses + luck])

@@ -15,7 +15,7 @@ from benchmarks.search.scoring import suite_score
 def plot_curves(divisions: Sequence[Division], path: Path) -> None:
     columns = 3 if len(divisions) in (3, 5, 6) else min(len(divisions), 2)
     rows = math.ceil(len(divisions) / columns)
-    figure = Figure(figsize=(5 * columns, 3.8 * rows), layout="constrained")
+    figure = Figure(figsize=(5 * columns, 3.6 * rows + 0.6), layout="constrained")
     names = list(dict.fromkeys(entry.contender.name for division in divisions for entry in division.finished))
     for place, division in enumerate(divisions, start=1):
         axes, counts = figure.add_subplot(rows, columns, place), range(1, division.evaluations + 1)
@@ -31,5 +31,6 @@ def plot_curves(divisions: Sequence[Division], path: Path) -> None:
         axes.yaxis.set_major_formatter("{x:g}")
         axes.yaxis.set_minor_formatter(ticker.NullFormatter())
         axes.grid(alpha=0.3)
-        axes.legend(frameon=False, fontsize="small")
+    lines = {line.get_label(): line for axes in figure.axes for line in axes.lines}
+    figure.legend(lines.values(), lines, loc="outside lower center", ncols=2 * columns, frameon=False, fontsize="small")
     figure.savefig(path, dpi=130)

@@ -63,8 +63,12 @@ def run_missing(entries: Sequence[Entry], jobs: int) -> None:
     _studies[:] = [(e, heat) for seed in seeds for e in entries if seed < e.seeds for heat in e.missing(seed)]
     if not _studies:
         return
+    for entry, heat in dict(_studies).items():
+        # A mistaken option is refused now, and not an hour into the race.
+        with entry.contender.start(heat, entry.evaluations):
+            pass
     pool = ProcessPoolExecutor(
-        jobs, multiprocessing.get_context("fork"), signal.signal, (signal.SIGINT, signal.SIG_DFL)
+        jobs, multiprocessing.get_context("fork"), signal.signal, (signal.SIGINT, signal.SIG_IGN)
     )
     try:
         # Forks before the progress bar starts its thread.

@@ -57,7 +57,7 @@ def hartmann(units: Array) -> Array:
 
 
 def rosenbrock(units: Array) -> Array:
-    x = 4 * units - 2
+    x = 3.5 * units - 2.25
     return (100 * (x[:, 1:] - x[:, :-1] ** 2) ** 2 + (1 - x[:, :-1]) ** 2).sum(axis=1)
 
 
