@@ -104,9 +104,7 @@ def show_metrics(prometheus: str) -> None:
     wait_for_scrape(prometheus)
     print("\nWhat Prometheus recorded:")
     for expression in QUERIES:
-        values = [
-            f"{series['value'][1]}{label_of(series['metric'])}" for series in query(prometheus, expression)
-        ]
+        values = [f"{series['value'][1]}{label_of(series['metric'])}" for series in query(prometheus, expression)]
         print(f"  {expression:<56} {', '.join(values) or 'no data'}")
 
 
