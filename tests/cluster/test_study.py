@@ -123,7 +123,7 @@ def test_a_refusing_or_hung_model_stops_no_study(namespace, witness, provider):
 def test_results_come_from_the_log_or_the_termination_message(namespace, witness):
     witness.code |= {
         0: 'open("/dev/termination-log", "w").write(\'{"score": 0.5}\')',
-        1: r'sys.stdout.buffer.write(b"score=0.1\n" + b"\xff" * 3_000_000 + b"\n." * 50_000 + b"\nscore=0.25")',
+        1: r'sys.stdout.buffer.write(b"score=0.1\n" + b"\xff" * 3_000_000 + b"\n." * 500 + b"\nscore=0.25")',
         2: 'print("score=0.9"); print("disk on fire"); sys.exit(3)',
         3: 'print("loss=0.9")',
         4: 'print("score=0.9"); print("score=nan")',

@@ -55,7 +55,12 @@ class StallFinder:
             subject: Json = (workload.pod or workload.job or {})["metadata"]
             selector = f"involvedObject.uid={subject['uid']},type=Warning"
             pages = self._api.pages(EVENTS, subject["namespace"], fieldSelector=selector)
-            events = [event async for page in pages for event in page["items"] if event["reason"] != "FailedScheduling"]
+            events = [event async for page in pages for event in page["items"] if _is_obstacle(event["reason"])]
             stall = Stall(events[-1]["reason"], events[-1].get("message", "")) if events else None
             self._warnings[job] = time.monotonic(), stall
         return stall
+
+
+def _is_obstacle(reason: str) -> bool:
+    # Other warnings, about DNS for one, stop nothing; and a pod says itself whether it is still unscheduled.
+    return reason.startswith("Failed") and reason != "FailedScheduling"
