@@ -71,7 +71,7 @@ venv: $(VENV) ## Create or update .venv
 
 clean: ## Remove every testbed cluster, all downloads, .venv and the caches
 	@testbed/clean
-	rm -rf .venv .hypothesis .*_cache build dist
+	rm -rf .venv .venv-bench .hypothesis .*_cache build dist
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from evocontext.cluster.log_cursor import LogCursor
 
-LINES = [(f"2030-01-01T00:00:0{n // 4}.{n:09}Z".encode(), f"step={n} loss=0.{n}".encode()) for n in range(20)]
+LINES = [(f"2030-01-01T00:00:0{n // 4}.{n // 2:09}Z".encode(), f"step={n} loss=0.{n}".encode()) for n in range(20)]
 
 
 def served(query):

@@ -71,6 +71,18 @@ def test_l3_nobody_listens(model, monkeypatch):
         assert train(Optimizer(spec(**LLM)), 2).reason == "Unreachable"
 
 
+def test_l3_a_mistyped_port_ends_no_study(model, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:114340/v1")
+    assert train(Optimizer(spec(**LLM)), 2).reason == "Unreachable"
+
+
+def test_headers_meant_for_another_service_are_not_sent(model, monkeypatch):
+    for variable, value in {"ORG_ID": "private", "PROJECT_ID": "private", "CUSTOM_HEADERS": "X-Team: private"}.items():
+        monkeypatch.setenv(f"OPENAI_{variable}", value)
+    train(Optimizer(spec(**LLM)), 1)
+    assert "private" not in str(model.headers[0])
+
+
 def test_a_redirect_is_not_followed(model, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     with ModelServer() as elsewhere:

@@ -54,7 +54,8 @@ class Written(Model):
     def _drop_nulls(cls, data: object) -> object:
         # The API server reads an empty field as an absent one.
         if isinstance(data, Mapping):
-            return {key: value for key, value in data.items() if value is not None}
+            known = {field.alias for field in cls.model_fields.values()} | cls.model_fields.keys()
+            return {key: value for key, value in data.items() if value is not None or key not in known}
         return data
 
     @model_validator(mode="after")

@@ -42,7 +42,7 @@ def parse(model: type[M], data: object, at: Path) -> M:
 def _explain(model: type[BaseModel], errors: list[ErrorDetails]) -> Iterator[Mistake]:
     # A misspelt required field is one mistake, though pydantic finds it both unknown and missing.
     misspelt = {
-        (*error["loc"][:-1], closest(error["loc"][-1], _fields_at(model, error["loc"][:-1])))
+        (*error["loc"][:-1], closest(str(error["loc"][-1]).partition(":")[0], _fields_at(model, error["loc"][:-1])))
         for error in errors
         if error["type"] == "extra_forbidden"
     }
@@ -52,6 +52,8 @@ def _explain(model: type[BaseModel], errors: list[ErrorDetails]) -> Iterator[Mis
             yield from (Mistake(path + inner.path, inner.problem) for inner in cause.mistakes)
         elif kind == "value_error":
             yield Mistake(path, str(cause))
+        elif kind == "extra_forbidden" and ":" in str(path[-1]):
+            yield Mistake(path, "unknown field; put a space after the colon")
         elif kind == "extra_forbidden":
             yield Mistake(path, f"unknown field; {suggest(path[-1], _fields_at(model, path[:-1]))}")
         elif kind == "literal_error":

@@ -14,6 +14,8 @@ class LogCursor:
     def __init__(self) -> None:
         self._last = b""
         self._partial = bytearray()
+        # Some runtimes give many lines one timestamp.
+        self._seen_at_last = self._to_skip = 0
         self._replaying = False
         self.complaint: str | None = None
         """What the kubelet sent in place of a log. It answers 200 even when the log is gone."""
@@ -21,7 +23,7 @@ class LogCursor:
     def reconnect(self) -> dict[str, str]:
         """The query for a new connection. `sinceTime` counts whole seconds, so some lines will come again."""
         self._partial.clear()
-        self._replaying, self.complaint = bool(self._last), None
+        self._replaying, self._to_skip, self.complaint = bool(self._last), self._seen_at_last, None
         return {"timestamps": "true"} | ({"sinceTime": self._last.decode()} if self._last else {})
 
     def feed(self, chunk: bytes) -> bytes:
@@ -45,7 +47,8 @@ class LogCursor:
         start = 0
         while self._replaying and start < len(lines):
             stamp = _TIMESTAMP.match(lines, start)
-            if stamp and stamp[0] <= self._last:
+            if stamp and (stamp[0] < self._last or (stamp[0] == self._last and self._to_skip)):
+                self._to_skip -= stamp[0] == self._last
                 start = lines.index(b"\n", start) + 1
             else:
                 self._replaying = False
@@ -53,8 +56,8 @@ class LogCursor:
             return b""
         last_line = lines.rfind(b"\n", 0, -1) + 1
         if stamp := _TIMESTAMP.match(lines, last_line):
-            self._last = stamp[0]
+            earlier = self._seen_at_last if stamp[0] == self._last else 0
+            self._last, self._seen_at_last = stamp[0], earlier + (b"\n" + lines[start:]).count(b"\n" + stamp[0])
             return _PREFIX.sub(b"", lines[start:])
         self.complaint = lines[last_line : last_line + 300].decode(errors="replace").strip()
-        self._replaying = True
-        return self._unseen(lines[start:last_line]) if last_line > start else b""
+        return self._unseen(lines[start:last_line])

@@ -99,8 +99,21 @@ class Workload:
         return None
 
     @property
+    def rejected(self) -> bool:
+        """Its node ended the pod before the trainer was tried, as a broken GPU plugin does."""
+        if self.pod is None or not has_stopped(self.pod) or self.pod["metadata"].get("deletionTimestamp"):
+            return False
+        return not (self.started_at or (self.exit and self.exit.never_ran))
+
+    @property
+    def created_at(self) -> datetime:
+        return datetime.fromisoformat((self.pod or self.job or {})["metadata"]["creationTimestamp"])
+
+    @property
     def obstacle(self) -> Stall | None:
         """Why the pod cannot start, if it says so itself."""
+        if self.rejected:
+            return Stall(self._status.get("reason", "PodFailed"), self._status.get("message", "its pod failed early"))
         if refusal := _condition(self.pod, "PodScheduled", "False"):
             return Stall(refusal.get("reason", "Unschedulable"), refusal.get("message", ""))
         waiting = self._state.get("waiting", {})

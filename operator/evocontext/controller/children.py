@@ -44,9 +44,10 @@ class Children:
     def workload(self, trial: Trial) -> Workload:
         return self._workload(self.job_name(trial))
 
-    def earlier_attempt_runs(self, trial: Trial) -> bool:
+    def earlier_pods(self, trial: Trial) -> list[Json]:
+        """Those of the trial's earlier attempts that have not stopped."""
         earlier = [self.job_name(trial.with_run(attempt=attempt)) for attempt in range(1, trial.run.attempt)]
-        return any(not has_stopped(pod) for name in earlier for pod in self._pods.get(name, []))
+        return [pod for name in earlier for pod in self._pods.get(name, []) if not has_stopped(pod)]
 
     async def create_trial(self, study: Study, trial: Trial) -> bool:
         """False if the name is held by a trial that is not this study's."""

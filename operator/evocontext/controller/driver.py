@@ -1,6 +1,8 @@
 """Carrying out the engine's decisions for one generation of one study."""
 
 import asyncio
+import logging
+import time
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
@@ -17,11 +19,14 @@ from evocontext.study.definition import Study
 from evocontext.study.proposing import propose
 from evocontext.study.status import Stall
 
+logger = logging.getLogger(__name__)
+
 # A quick proposal is waited for, so that it shares this pass's status write.
 _PROPOSAL_PATIENCE_SECONDS = 0.1
 # So that a wide study's first Jobs start, and its results are read, before all its slots are full.
 _MAX_NEW_TRIALS_PER_PASS = 20
 _RETRY_SECONDS = 5
+_REST_AFTER_FAULT_SECONDS = 60
 
 
 class Driver:
@@ -31,6 +36,7 @@ class Driver:
         """Set while a trial or a Job cannot be created."""
         self._proposal: asyncio.Future[Trial | None] | None = None
         self._exhausted = False
+        self._resting_until = -inf
 
     @property
     def wake_in(self) -> float:
@@ -65,7 +71,7 @@ class Driver:
         """A trainer's exit frees its slot, and its result informs the next proposal, before that result is final."""
         for _ in range(_MAX_NEW_TRIALS_PER_PASS):
             plan = self.plan(children, previous, expected)
-            if not plan.free_slots:
+            if not plan.free_slots or time.monotonic() < self._resting_until:
                 return plan
             if self._proposal is None:
                 trials = [expected.get(trial.number, trial) for trial in children.trials]
@@ -79,7 +85,7 @@ class Driver:
 
     async def launch(self, children: Children, plan: Plan) -> None:
         for trial in plan.may_start:
-            if not children.workload(trial).exists and not children.earlier_attempt_runs(trial):
+            if not children.workload(trial).exists and not children.earlier_pods(trial):
                 try:
                     await children.create_job(self.study, trial)
                 except ApiError as error:
@@ -90,6 +96,11 @@ class Driver:
     async def _commit(self, children: Children, number: int) -> bool:
         assert self._proposal
         proposal, self._proposal = self._proposal, None
+        if fault := proposal.exception():
+            logger.error("%s: proposing failed", self.study.name, exc_info=fault)
+            self.refusal = Stall("ProposalFailed", f"No trial could be proposed ({fault!r}). See the operator's log.")
+            self._resting_until = time.monotonic() + _REST_AFTER_FAULT_SECONDS
+            return False
         trial = proposal.result()
         self._exhausted = trial is None
         if trial is None or trial.number != number:
@@ -109,7 +120,8 @@ class Driver:
         return created
 
     def _refused(self, error: ApiError, what: str) -> None:
-        if error.status not in (400, 403, 409, 422):
+        # An admission webhook that is down shows as 500.
+        if error.status not in (400, 403, 409, 422, 500):
             raise error
         if self.refusal is None:
             self._notify()

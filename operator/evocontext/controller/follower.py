@@ -17,8 +17,11 @@ _MAX_REFUSALS = 20
 
 
 class LogFollower:
-    def __init__(self, api: Kubernetes, pod: Json, reader: LogReader, notify: Callable[[], None]) -> None:
-        self._api, self._reader, self._notify = api, reader, notify
+    def __init__(
+        self, api: Kubernetes, pod: Json, new_reader: Callable[[], LogReader], notify: Callable[[], None]
+    ) -> None:
+        self._api, self._new_reader, self._notify = api, new_reader, notify
+        self._reader = new_reader()
         self._namespace, self._pod = pod["metadata"]["namespace"], pod["metadata"]["name"]
         self._cursor = LogCursor()
         self._following = asyncio.create_task(self._follow())
@@ -69,6 +72,9 @@ class LogFollower:
             fix = "Raise spec.trial.resources.limits.memory, or narrow the parameters."
             return Verdict.failure("OOMKilled", f"The trainer ran out of memory. {fix}\n{self._reader.tail()}".strip())
         if problem and not exit.code:
+            # A part of the log may end on any value, but the termination message is the trainer's last word.
+            if (verdict := self._new_reader().finish(0, exit.message)).phase == "Succeeded":
+                return verdict
             return Verdict.failure("ResultLost", f"The trainer finished, but its log could not be read: {problem}")
         return await asyncio.to_thread(self._reader.finish, exit.code, exit.message)
 

@@ -1,6 +1,7 @@
 """Finding out why a study's trials do not start."""
 
 import time
+from datetime import datetime
 from math import inf
 
 from evocontext.api.base import Json
@@ -30,7 +31,7 @@ class StallFinder:
             job: workload
             for job, workload in workloads.items()
             if workload.job
-            and not (workload.started_at or workload.exit)
+            and (workload.rejected or not (workload.started_at or workload.exit))
             and not (busy and workload.pod and not workload.scheduled)
         }
         now = time.monotonic()
@@ -38,7 +39,7 @@ class StallFinder:
         self._warnings = {job: found for job, found in self._warnings.items() if job in waiting}
         self.wake_in = inf
         if not waiting:
-            return None
+            return self._lingering_pod(children)
         job = min(waiting, key=self._waiting_since.__getitem__)
         waited = now - self._waiting_since[job]
         self.wake_in = min(max(waited / 2, _PATIENCE_SECONDS - waited, 1), _LONGEST_PAUSE_SECONDS)
@@ -47,6 +48,20 @@ class StallFinder:
         stall = waiting[job].obstacle or await self._last_warning(job, waiting[job])
         fix = "It starts once that is mended; an edit of spec.trial applies to it too."
         return stall and Stall(stall.reason, f"The Job {job} cannot start: {stall.message.rstrip('.')}. {fix}")
+
+    def _lingering_pod(self, children: Children) -> Stall | None:
+        """A pod on an unreachable node is never seen to stop, and its trial's rerun waits for that."""
+        for pod in (pod for trial in children.unfinished for pod in children.earlier_pods(trial)):
+            self.wake_in, metadata = _LONGEST_PAUSE_SECONDS, pod["metadata"]
+            # The deletion's timestamp is the end of its grace period.
+            deadline = metadata.get("deletionTimestamp")
+            if deadline and time.time() > datetime.fromisoformat(deadline).timestamp() + _LONGEST_PAUSE_SECONDS:
+                return Stall(
+                    "PodNotStopping",
+                    f"A rerun waits for the pod {metadata['name']} on the node {pod['spec']['nodeName']} to stop. "
+                    f"If its node is gone: `kubectl delete pod --force -n {metadata['namespace']} {metadata['name']}`.",
+                )
+        return None
 
     async def _last_warning(self, job: str, workload: Workload) -> Stall | None:
         """A quota, Pod Security or a missing volume shows only in Events."""

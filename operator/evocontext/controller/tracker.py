@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from functools import partial
 from math import inf
 
 from evocontext.api.trial import Trial, Verdict
@@ -16,6 +17,7 @@ from evocontext.study.log_reader import LogReader
 
 _SIDECAR_PATIENCE_SECONDS = 5
 _KUBELET_PATIENCE_SECONDS = 120
+_LONGEST_PAUSE_SECONDS = 300
 
 
 class Tracker:
@@ -48,13 +50,18 @@ class Tracker:
             return trial
         if workload.started_at and trial.run.phase == "Pending":
             trial = attempts.started(trial, workload.started_at)
+        if workload.rejected and trial.run.phase == "Pending":
+            # Nothing has trained, so this costs no budget however long it lasts. It is retried ever more slowly.
+            pause = min(2**trial.run.attempt - 2, _LONGEST_PAUSE_SECONDS) - (now - workload.created_at).total_seconds()
+            self.wake_in = min(self.wake_in, pause)
+            return attempts.again(study, trial, now) if pause <= 0 else trial
         if cause := workload.disruption:
             return attempts.disrupted(study, trial, cause, _end_time(workload.exit, now))
         if not (workload.started_at or workload.exit):
             return trial
         if job not in self._followers:
-            reader = LogReader(study.spec.objectives, study.spec.metrics)
-            self._followers[job] = LogFollower(self._api, workload.pod, reader, self._notify)
+            new_reader = partial(LogReader, study.spec.objectives, study.spec.metrics)
+            self._followers[job] = LogFollower(self._api, workload.pod, new_reader, self._notify)
         follower = self._followers[job]
         if workload.exit:
             return self._exited(study, trial, workload, follower, now)

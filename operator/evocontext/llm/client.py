@@ -1,6 +1,7 @@
 """The client for OpenAI-compatible servers."""
 
 import asyncio
+import os
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,8 +19,16 @@ from evocontext.llm.providers import Provider
 _MAX_RESPONSE_BYTES = 2**20
 
 
+class _Part(BaseModel):
+    text: str = ""
+
+
 class _Message(BaseModel):
-    content: str | None = None
+    content: str | list[_Part] | None = None
+
+    @property
+    def text(self) -> str:
+        return self.content if isinstance(self.content, str) else "".join(part.text for part in self.content or [])
 
 
 class _Choice(BaseModel):
@@ -61,12 +70,12 @@ class OpenAIModel:
                         if calls == limit or not (option := _option_refused(error, options)):
                             raise
                         refused.add(option)
-        except (openai.OpenAIError, *faults.OTHER_ERRORS) as error:
+        except Exception as error:  # A bad proxy, port or certificate file must not end a study either.
             return Completion(calls, fault=faults.explain(error, self._provider, key, time.monotonic() - started))
         # Remembered only now that leaving them out has helped.
         self._refused = refused
         usage = response.usage or _Usage()
-        text = faults.without(key, response.choices[0].message.content or "")
+        text = faults.without(key, response.choices[0].message.text)
         return Completion(calls, text, (usage.prompt_tokens or 0) + (usage.completion_tokens or 0))
 
     def _key(self) -> str:
@@ -81,7 +90,7 @@ class OpenAIModel:
         return key
 
     def _client(self, key: str) -> openai.AsyncOpenAI:
-        # Every value is explicit: the package would fill gaps from the environment, and follow redirects.
+        # The package would follow redirects, and fill gaps from the environment with what is meant for OpenAI.
         return openai.AsyncOpenAI(
             base_url=self._provider.base_url,
             api_key=key or "none",
@@ -106,7 +115,7 @@ class OpenAIModel:
             model=self._provider.model,
             messages=chat,
             extra_body=options,
-            extra_headers={} if key else {"Authorization": openai.omit},
+            extra_headers=_headers(key),
         ) as response:
             async for chunk in response.iter_bytes():
                 body += chunk
@@ -117,6 +126,12 @@ class OpenAIModel:
         except ValidationError:
             kind = response.headers.get("content-type", "no content type")
             raise faults.BadResponse(f"something other than a chat completion ({kind})") from None
+
+
+def _headers(key: str) -> dict[str, str | openai.Omit]:
+    custom = [line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()]
+    ambient = dict.fromkeys(["OpenAI-Organization", "OpenAI-Project", *filter(None, custom)], openai.omit)
+    return {**ambient, "Authorization": f"Bearer {key}" if key else openai.omit}
 
 
 def _option_refused(error: openai.APIStatusError, options: Json) -> str | None:

@@ -3,7 +3,6 @@
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 
-import httpx2
 import openai
 
 from evocontext.api.trial import ModelFault
@@ -21,10 +20,6 @@ class BadKey(Exception):
 
 class BadResponse(Exception):
     """The text says what the server sent."""
-
-
-# The openai package lets the transport's own errors through while a body is being read.
-OTHER_ERRORS = (BadKey, BadResponse, TimeoutError, httpx2.HTTPError, httpx2.InvalidURL)
 
 
 def without(key: str, text: str) -> str:

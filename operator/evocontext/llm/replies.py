@@ -8,7 +8,7 @@ from evocontext.api.base import Json
 
 # The answer comes last, and the bound keeps a reply full of open brackets quick to refuse.
 _MAX_CHARACTERS = 64_000
-_MAX_DEPTH = 4
+_MAX_DEPTH = 5
 _OPENING = re.compile(r'\{\s*"|\[\s*\{\s*"')
 _REASONING_END = re.compile(r"</(?:think|thinking|reasoning)>")
 _REASONING_START = re.compile(r"<(?:think|thinking|reasoning)>")
@@ -16,16 +16,17 @@ _REASONING_START = re.compile(r"<(?:think|thinking|reasoning)>")
 
 def configurations_in(reply: str, names: Collection[str]) -> list[Json]:
     """The objects that have one of `names` as a key. They are not yet checked against the space."""
-    answer = _REASONING_START.split(_REASONING_END.split(reply)[-1])[0][-_MAX_CHARACTERS:]
-    found = [(value, list(_objects(value, names, _MAX_DEPTH))) for value in _json_values(answer)]
-    # Prose may quote a single example, so a list is the answer; of several, the last.
-    lists = [objects for value, objects in found if objects and objects[0] is not value]
-    if any(len(objects) > 1 for objects in lists):
-        return next(objects for objects in reversed(lists) if len(objects) > 1)
-    return [candidate for objects in lists or [objects for _, objects in found] for candidate in objects]
+    values = list(json_values(reply))
+    # Prose may quote examples. The answer is the last value in the form that was asked for, or else the last list.
+    in_form = [value for value in values if isinstance(value, dict) and isinstance(value.get("configurations"), list)]
+    lists = [value for value in values if isinstance(value, list)]
+    answers = (list(_objects(answer, names, _MAX_DEPTH)) for answer in [*in_form[::-1], *lists[::-1], values])
+    return next(filter(None, answers), [])
 
 
-def _json_values(text: str) -> Iterator[object]:
+def json_values(reply: str) -> Iterator[object]:
+    """The JSON objects, and lists of objects, outside any reasoning block."""
+    text = _REASONING_START.split(_REASONING_END.split(reply)[-1])[0][-_MAX_CHARACTERS:]
     decoder, position = json.JSONDecoder(), 0
     while opening := _OPENING.search(text, position):
         try:
@@ -42,6 +43,10 @@ def _json_values(text: str) -> Iterator[object]:
 def _objects(value: object, names: Collection[str], depth: int) -> Iterator[Json]:
     if isinstance(value, dict) and any(name in value and not isinstance(value[name], dict | list) for name in names):
         yield value
-    elif depth and isinstance(value, dict | list):
+    elif depth and isinstance(value, dict | list) and not _is_quoted_example(value):
         for inner in value.values() if isinstance(value, dict) else value:
             yield from _objects(inner, names, depth - 1)
+
+
+def _is_quoted_example(value: object) -> bool:
+    return isinstance(value, dict) and value.keys() == {"configuration", "performance"}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from math import inf
 from typing import NamedTuple
 
 from evocontext.api.scalars import seconds
@@ -52,7 +53,19 @@ def tally(trials: Sequence[Trial], previous: StudyStatus, now: datetime) -> Spen
             open_trials[name] = used
             uncounted += max(gpu_seconds(trial, now) - used, 0)
     ledger = ledger.model_copy(update={"gpu_seconds": counted, "open_trials": open_trials})
+    if not previous.trials.created:
+        # A restored study has lost its clock, and has spent at least the time in which its trials ran.
+        ledger = ledger.model_copy(update={"active_seconds": max(ledger.active_seconds, _time_training(trials))})
     return Spent(created, active_seconds(ledger, now), counted + uncounted, llm, ledger)
+
+
+def _time_training(trials: Sequence[Trial]) -> float:
+    spans = sorted((run.started_at, run.finished_at) for t in trials if (run := t.run).started_at and run.finished_at)
+    total, counted_to = 0.0, -inf
+    for start, end in spans:
+        total += max(end.timestamp() - max(start.timestamp(), counted_to), 0)
+        counted_to = max(counted_to, end.timestamp())
+    return total
 
 
 def active_seconds(ledger: Ledger, now: datetime) -> float:

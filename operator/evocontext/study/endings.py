@@ -30,7 +30,8 @@ def find_ending(
         return Ending("GPUHoursSpent", f"The budget of {budget.gpu_hours:g} GPU hours is spent.", stops_trials=True)
     # Running trials go on: quick failures must not cost a long run, and its success would break the row.
     if len(row := _failures_in_a_row(study, trials)) >= budget.failures:
-        message = f"{len(row)} trials failed in a row. Any edit of the spec resumes the study. {_about(study, row[0])}"
+        fix = "Any edit of the spec resumes the study, if it has budget left."
+        message = f"{len(row)} trials failed in a row. {fix} {_about(study, row[0])}"
         return Ending("TooManyFailures", message, failed=True)
     if shares.get("trials", 0) >= 1:
         return Ending("TrialsSpent", f"The budget of {budget.trials} trials is spent.")
@@ -41,8 +42,9 @@ def find_ending(
 
 def without_result(study: Study, trials: Sequence[Trial], ending: Ending) -> Ending:
     failed = [trial for trial in trials if trial.run.phase == "Failed"]
-    detail = _about(study, failed[-1]) if failed else "Raise spec.budget to go on."
-    return Ending("NoResult", f"{ending.message} No trial gave a result. {detail}", failed=True)
+    fix = "Mend spec.trial" if ending.reason == "SpaceExhausted" else "Raise spec.budget"
+    detail = _about(study, failed[-1]) if failed else ""
+    return Ending("NoResult", f"{ending.message} No trial gave a result. {fix} to go on. {detail}".strip(), failed=True)
 
 
 def _failures_in_a_row(study: Study, trials: Sequence[Trial]) -> list[Trial]:
