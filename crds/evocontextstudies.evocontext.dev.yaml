@@ -404,8 +404,32 @@ spec:
               warmStart:
                 description: Earlier results to begin from. They use no budget, and never become `best`.
                 properties:
+                  studies:
+                    description: Names of studies in this namespace.
+                    items:
+                      maxLength: 253
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be lower-case letters, digits, - and ., starting and ending with a letter or digit
+                        rule: self.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+                    maxItems: 100
+                    type: array
+                  selector:
+                    additionalProperties:
+                      maxLength: 63
+                      type: string
+                    description: 'Labels, such as `team: vision`. Every other study in this namespace that has them all is used.'
+                    maxProperties: 32
+                    type: object
+                  configMap:
+                    maxLength: 253
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be lower-case letters, digits, - and ., starting and ending with a letter or digit
+                      rule: self.matches('^([a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$')
+                    description: The name of a ConfigMap in this namespace. Each of its entries is a CSV or JSON Lines file.
                   trials:
-                    description: The results.
+                    description: Results written out here.
                     items:
                       description: A result from elsewhere.
                       properties:
@@ -433,6 +457,15 @@ spec:
                     maxItems: 2000
                     type: array
                 type: object
+              enqueue:
+                description: 'Configurations to run next, each once, such as `{lr: 0.01}`. A parameter left out takes its `default`.'
+                items:
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+                  maxProperties: 100
+                  type: object
+                maxItems: 1000
+                type: array
               metrics:
                 description: How to read the trainer's output.
                 properties:
@@ -762,7 +795,7 @@ spec:
                 type: number
                 description: Its objective's value.
               exemplars:
-                description: The best examples, best first. Rows of the history may be among them.
+                description: The best examples, best first. Rows of the history fill the places that the study's own trials leave.
                 items:
                   description: 'A trial as it is shown: in the status, on the command line and in Python.'
                   properties:
@@ -837,17 +870,54 @@ spec:
                 description: What became of the warm start's rows.
                 properties:
                   used:
-                    description: Rows that serve as exemplars.
+                    description: Rows that the search learns from.
                     type: integer
                   skipped:
                     description: Rows that do not fit this study.
                     type: integer
                   message:
                     type: string
-                    description: Why the first skipped row does not fit.
+                    description: The first of the sources' messages.
+                  sources:
+                    description: Each study, file or list of rows. Those with a message come first.
+                    items:
+                      description: What became of one study, file or list of rows.
+                      properties:
+                        name:
+                          description: Its name.
+                          type: string
+                        used:
+                          description: Rows that the search learns from.
+                          type: integer
+                        skipped:
+                          description: Rows that it does not.
+                          type: integer
+                        message:
+                          type: string
+                          description: Why the first of those was skipped, or what else is amiss.
+                      required:
+                      - name
+                      - used
+                      - skipped
+                      type: object
+                    maxItems: 20
+                    type: array
                 required:
                 - used
                 - skipped
+                type: object
+              enqueue:
+                description: What became of `spec.enqueue`.
+                properties:
+                  started:
+                    description: Entries that have had their trial.
+                    type: integer
+                  waiting:
+                    description: Entries that wait for a free slot, or for more budget.
+                    type: integer
+                required:
+                - started
+                - waiting
                 type: object
               trainerVersions:
                 description: 'How many versions of `spec.trial` the results come from. Above 1, they may not be comparable. Default: 0.'
@@ -870,6 +940,11 @@ spec:
                       type: number
                     description: For each unfinished trial, by number, its part of `gpuSeconds`.
                     type: object
+                  enqueued:
+                    description: A hash of each entry of `spec.enqueue` that has had its trial.
+                    items:
+                      type: string
+                    type: array
                 type: object
             type: object
         required:
@@ -882,7 +957,7 @@ spec:
         - rule: oldSelf.?status.?trials.?created.orValue(0) == 0 || (oldSelf.spec.parameters.all(o, self.spec.parameters.exists(n, n.name == o.name && n.type == o.type)))
           message: a parameter cannot be removed, renamed or given another type once a trial exists; narrow it to one value, or start a new study
           fieldPath: .spec.parameters
-        - rule: oldSelf.?status.?trials.?created.orValue(0) == 0 || (!has(self.spec.seed) || self.spec.seed == oldSelf.status.?seed.orValue(self.spec.seed))
+        - rule: 'oldSelf.?status.?trials.?created.orValue(0) == 0 || (has(self.spec.seed) ? self.spec.seed == oldSelf.status.?seed.orValue(self.spec.seed) : !has(oldSelf.spec.seed))'
           message: cannot change once a trial exists; undo the edit, or start a new study
           fieldPath: .spec.seed
     subresources:

@@ -64,6 +64,10 @@ def test_a_history_that_does_not_fit_is_counted_and_a_malformed_one_named():
         Optimizer(spec(), history=[{"params": {}}])
 
 
+def test_sources_that_only_a_cluster_has_are_not_silently_ignored():
+    assert "pass their rows as history" in optimize(spec(1, warmStart={"studies": ["a"]})).status.warm_start.message
+
+
 def test_threads_share_one_budget():
     optimizer = Optimizer(spec(40))
 

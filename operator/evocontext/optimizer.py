@@ -7,10 +7,11 @@ from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Any, SupportsFloat
 
+from evocontext.api.edits import edit_mistakes
 from evocontext.api.errors import SpecError
 from evocontext.api.parsing import parse
 from evocontext.api.status import StudyStatus
-from evocontext.api.study import HistoryRow
+from evocontext.api.study import HistoryRow, StudySpec
 from evocontext.api.trial import Exchange, Trial, TrialView, Verdict
 from evocontext.llm.connect import connect
 from evocontext.llm.providers import provider_from_environment
@@ -19,6 +20,7 @@ from evocontext.study.curve import Curve
 from evocontext.study.decide import Plan, decide
 from evocontext.study.definition import Identity, Study
 from evocontext.study.proposing import propose
+from evocontext.study.sources import Source, listed
 from evocontext.study.validation import read_spec
 
 
@@ -31,14 +33,13 @@ class Optimizer:
 
     def __init__(self, spec: Mapping[str, Any], history: Iterable[Mapping[str, Any]] | None = None) -> None:
         checked = read_spec(spec)
-        rows = [parse(HistoryRow, row, at=("history", index)) for index, row in enumerate(history or ())]
-        model = connect(provider_from_environment(checked, os.environ))
-        self._study = Study(checked, Identity("trial", str(uuid.uuid4())), model, rows)
+        self._history = [parse(HistoryRow, row, at=("history", index)) for index, row in enumerate(history or ())]
         self._trials: list[Trial] = []
         self._curves: dict[int, Curve] = {}
         self._status = StudyStatus()
         self._exhausted = False
         self._lock = threading.Lock()
+        self._study = self._define(checked, Identity("trial", str(uuid.uuid4())))
 
     def ask(self) -> TrialView | None:
         """The next trial, or None once the study wants no more. It need not wait for `tell`."""
@@ -73,6 +74,17 @@ class Optimizer:
             self._trials[trial.number] = attempts.finished(self._study, stored, verdict, datetime.now(UTC))
             del self._curves[trial.number]
 
+    def enqueue(self, params: Mapping[str, Any]) -> None:
+        """Adds a configuration to the spec's `enqueue`, so that `ask` gives it next. Raises SpecError."""
+        with self._lock:
+            spec = self._study.spec.model_dump(mode="json", by_alias=True, exclude_unset=True)
+            self._edit(spec | {"enqueue": [*spec.get("enqueue", []), params]})
+
+    def edit(self, spec: Mapping[str, Any]) -> None:
+        """Goes on with another spec, such as one with a wider range or a larger budget. Raises SpecError."""
+        with self._lock:
+            self._edit(spec)
+
     @property
     def best(self) -> TrialView | None:
         """The best trial so far. Never a row of the history."""
@@ -92,6 +104,25 @@ class Optimizer:
         """The prompts and replies behind a trial. Empty if the model had no part in it."""
         asked_in = self._trials[trial.number].spec.asked_in if trial.number >= 0 else None
         return [] if asked_in is None else list(self._trials[asked_in].transcript)
+
+    def _define(self, spec: StudySpec, identity: Identity) -> Study:
+        sources = [listed("history", self._history, spec.objectives[0].metric)] if self._history else []
+        wanted = spec.warm_start
+        if wanted.studies or wanted.selector or wanted.config_map:
+            note = "Optimizer reads no studies or ConfigMaps; pass their rows as history"
+            sources.append(Source(name="warmStart", note=note))
+        model = connect(provider_from_environment(spec, os.environ))
+        return Study(spec, identity, model, sources, enqueued=self._status.ledger.enqueued)
+
+    def _edit(self, written: Mapping[str, Any]) -> None:
+        old, spec = self._study, read_spec(written)
+        if self._trials:
+            if mistakes := edit_mistakes(old.spec, spec, old.seed):
+                raise SpecError(mistakes)
+            # Brings the ledger up to date with what the last `ask` took from the queue.
+            self._plan()
+        self._study = self._define(spec, Identity(old.name, old.mark, old.generation + 1))
+        self._exhausted = False
 
     def _plan(self) -> Plan:
         plan = decide(self._study, self._trials, self._status, datetime.now(UTC), exhausted=self._exhausted)

@@ -1,7 +1,7 @@
 import pytest
 
 from evocontext import SpecError
-from evocontext.api.manifest import find_study
+from evocontext.api.manifest import find_study, read_objects
 from evocontext.study.validation import read_spec
 
 CLEAN = """\
@@ -28,7 +28,7 @@ AS_ITEM = "  " + CLEAN.replace("\n", "\n  ").rstrip() + "\n"
 
 
 def spec_in(content):
-    return read_spec(find_study(content if isinstance(content, bytes) else content.encode())["spec"])
+    return read_spec(find_study(read_objects(content if isinstance(content, bytes) else content.encode()))["spec"])
 
 
 @pytest.mark.parametrize(
@@ -48,13 +48,16 @@ def test_a_file_as_people_save_it_means_what_the_clean_one_does(content):
 
 def test_values_mean_what_they_mean_to_kubectl():
     assert spec_in(CLEAN).parameters[1].values == ["2024-01-31", "on", 0.001]
+    volume = spec_in(CLEAN + "    volumes: [{name: v, secret: {defaultMode: 0400}}]\n").trial.volumes[0]
+    assert volume["secret"]["defaultMode"] == 0o400
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         (CLEAN.replace('"on"', "on"), r'values\[1\]: kubectl reads an unquoted on as a boolean; write "on"'),
-        (CLEAN.replace("trials: 3", "trials: 010"), "line 10.*octal"),
+        (CLEAN.replace("log: true", "log:true"), r"parameters\[0\].log:true: .*space after the colon"),
+        (CLEAN + "  suspend: !!bool maybe\n", "cannot be read"),
         (CLEAN.replace("  budget", "\tbudget"), "line 10.*tab"),
         (CLEAN + "  budget: {trials: 4}\n", "line 18.*duplicate key"),
         (CLEAN + "    args: [--lr=${params.lr}]\n", "line 18.*quotes"),

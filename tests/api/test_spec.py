@@ -51,6 +51,7 @@ FULL = spec(
     parameters=MIXED,
     trial=TRAINER | {"args": ["--m=${params.momentum}"], "env": [{"name": "A", "value": "b"}], "timeout": "1m"},
     warmStart={"trials": [{"params": {"x": 1}, "metrics": {"score": 1}}]},
+    enqueue=[{"x": 0.5, "lr": 0.01, "hidden": 32, "batch": 16, "solver": "adam"}],
     metrics={"patterns": {"score": "(.*)"}},
 )
 JUNK = st.recursive(

@@ -52,8 +52,8 @@ class Namespace:
     def items(self, kind, *selectors):
         return json.loads(self.kubectl("get", kind, *selectors, "-o", "json"))["items"]
 
-    def apply(self, spec, name="study"):
-        self.kubectl("apply", "-f", "-", body=manifest(spec, name))
+    def apply(self, spec, name="study", labels=None):
+        self.kubectl("apply", "-f", "-", body=manifest(spec, name, labels))
 
     def edit(self, name="study", **fields):
         self.kubectl("patch", "ecs", name, "--type=merge", "-p", json.dumps({"spec": fields}))

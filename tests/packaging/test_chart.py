@@ -67,6 +67,7 @@ def test_the_operator_may_do_only_what_it_needs() -> None:
         for resource in rule["resources"]
     }
     assert granted == {
+        ("", "configmaps"): {"get"},
         ("evocontext.dev", "evocontextstudies"): {"get", "list", "watch", "patch"},
         ("evocontext.dev", "evocontextstudies/status"): {"update"},
         ("evocontext.dev", "evocontexttrials"): {"get", "list", "watch", "create", "patch"},

@@ -18,13 +18,17 @@ def spec(trials=15, **fields):
     return {"objectives": objectives, "parameters": [X], "budget": {"trials": trials}, "seed": 7, **fields}
 
 
-def manifest(spec, name="study"):
+def manifest(spec, name="study", labels=None):
     return {
         "apiVersion": "evocontext.dev/v1alpha1",
         "kind": "EvoContextStudy",
-        "metadata": {"name": name},
+        "metadata": {"name": name, "labels": labels or {}},
         "spec": spec,
     }
+
+
+def config_map(name, **files):
+    return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}, "data": files}
 
 
 def score(params):

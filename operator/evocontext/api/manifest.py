@@ -2,29 +2,29 @@
 
 import re
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
+from pydantic import Field
 from ruamel.yaml import YAML
 from ruamel.yaml.composer import MaxDepthExceededError
-from ruamel.yaml.constructor import ConstructorError, SafeConstructor
+from ruamel.yaml.constructor import DuplicateKeyError, SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import ScalarNode
 
 from evocontext.api.base import Json, Written
 from evocontext.api.errors import SpecError
 from evocontext.api.names import STUDY_KIND
-from evocontext.api.scalars import BareWord, matching
+from evocontext.api.scalars import BareWord, ObjectName
 
 MAX_MANIFEST_BYTES = 2**20
 _MAX_NODES = 200_000
 _MAX_DEPTH = 50
 _KUBECTL_BOOLEANS = re.compile("y|Y|yes|Yes|YES|n|N|no|No|NO|on|On|ON|off|Off|OFF")
-_NAME_PART = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
-_NAME_FIX = "must be lower-case letters, digits, - and ., starting and ending with a letter or digit"
 
 
 class _Metadata(Written, extra="ignore"):
-    name: Annotated[str, *matching(f"{_NAME_PART}([.]{_NAME_PART})*", _NAME_FIX, max_length=253)]
+    name: ObjectName
+    labels: dict[str, str] = Field(default={})
 
 
 class Envelope(Written):
@@ -44,9 +44,9 @@ class _Constructor(SafeConstructor):
         return str(node.value)
 
     def whole_number(self, node: ScalarNode) -> Any:
-        if re.fullmatch("[-+]?0[0-9]+", node.value):
-            problem = f"kubectl reads {node.value} as octal; drop the leading zero, or put it in quotes"
-            raise ConstructorError(problem=problem, problem_mark=node.start_mark)
+        # As kubectl does, and as a volume's `defaultMode: 0400` expects.
+        if re.fullmatch("[-+]?0[0-7]+", node.value):
+            return int(node.value, 8)
         return self.construct_yaml_int(node)
 
 
@@ -55,13 +55,17 @@ for _tag in ("str", "timestamp", "value"):
 _Constructor.add_constructor("tag:yaml.org,2002:int", _Constructor.whole_number)
 
 
-def find_study(content: bytes) -> Json:
-    """The one EvoContextStudy among a file's documents. Raises SpecError."""
+def read_objects(content: bytes) -> list[Json]:
+    """The Kubernetes objects in a file. Raises SpecError."""
     if len(content) > MAX_MANIFEST_BYTES:
         raise SpecError.at((), f"the file is larger than the limit of {MAX_MANIFEST_BYTES // 2**20} MiB")
     documents = _load(content)
     _refuse_if_enormous(documents)
-    objects = list(_objects(documents))
+    return list(_objects(documents))
+
+
+def find_study(objects: list[Json]) -> Json:
+    """The one EvoContextStudy among them. Raises SpecError."""
     studies = [body for body in objects if body.get("kind") == STUDY_KIND]
     if len(studies) > 1:
         raise SpecError.at((), f"the file holds {len(studies)} studies; give each a file of its own")
@@ -79,14 +83,14 @@ def _load(content: bytes) -> list[object]:
     except MarkedYAMLError as error:
         mark = error.problem_mark
         raise SpecError.at((), f"line {mark.line + 1}, column {mark.column + 1}: {_advice(error)}") from None
-    except (YAMLError, ValueError, TypeError) as error:
+    except (YAMLError, ValueError, TypeError, KeyError, AssertionError) as error:
         cause = str(error).partition("\n")[0]
         raise SpecError.at((), f"the file cannot be read as YAML ({cause}); save it as UTF-8 text") from None
 
 
 def _advice(error: MarkedYAMLError) -> str:
-    if isinstance(error, ConstructorError):
-        return str(error.problem)
+    if isinstance(error, DuplicateKeyError):
+        return f"{error.problem.partition(' with value')[0]}; keep one"
     if isinstance(error, MaxDepthExceededError):
         return f"this is nested deeper than the limit of {_MAX_DEPTH} levels; check the brackets"
     if "'\\t'" in error.problem:

@@ -16,6 +16,8 @@ TRIAL_LABEL = f"{GROUP}/trial"
 # The study's first UID: an annotation on the study, and a label on all that belongs to it.
 MARK = f"{GROUP}/first-uid"
 CONFIRM_RESTORE = f"{GROUP}/confirm-restore"
+# An annotation on the study: its copy of what it was warm-started from.
+HISTORY = f"{GROUP}/history"
 
 GPU_RESOURCE = "nvidia.com/gpu"
 PARAMS_VARIABLE = "EVOCONTEXT_PARAMS"
@@ -23,6 +25,10 @@ PARAMS_VARIABLE = "EVOCONTEXT_PARAMS"
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+def annotation_pointer(name: str) -> str:
+    return "/metadata/annotations/" + name.replace("/", "~1")
 
 
 def shorten(name: str, limit: int = 63) -> str:

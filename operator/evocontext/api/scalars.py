@@ -2,6 +2,7 @@
 
 import math
 import re
+from numbers import Integral, Real
 from typing import Annotated, Any, TypeAlias
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, PlainValidator, WithJsonSchema
@@ -20,6 +21,8 @@ class BareWord(str):
 def _value(value: object) -> Value:
     if isinstance(value, BareWord):
         raise ValueError(f'kubectl reads an unquoted {value} as a boolean; write "{value}" for text, or true or false')
+    if isinstance(value, Real) and not isinstance(value, bool):  # NumPy's numbers too.
+        value = int(value) if isinstance(value, Integral) else float(value)
     if not isinstance(value, bool | int | float | str):
         raise ValueError("must be a string, a boolean or a number; quote it to pass it as text")
     if isinstance(value, str) and (len(value) > MAX_VALUE_LENGTH or "\0" in value):
@@ -101,4 +104,7 @@ Duration = Annotated[
         }
     ),
 ]
+_NAME_PART = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
+_NAME_FIX = "must be lower-case letters, digits, - and ., starting and ending with a letter or digit"
+ObjectName = Annotated[str, *matching(f"{_NAME_PART}([.]{_NAME_PART})*", _NAME_FIX, max_length=253)]
 KubernetesObject = Annotated[dict[str, Any], WithJsonSchema({"type": "object", **UNTYPED})]

@@ -9,6 +9,7 @@ from evocontext.api.base import Json, Model
 from evocontext.api.trial import TrialView, Usage
 
 StudyPhase = Literal["Pending", "Running", "Suspended", "Succeeded", "Failed"]
+MAX_SOURCES_SHOWN = 20
 
 
 class Condition(Model):
@@ -54,15 +55,39 @@ class OriginRecord(Model):
     """How many of them beat every earlier trial's result."""
 
 
+class SourceCounts(Model):
+    """What became of one study, file or list of rows."""
+
+    name: str
+    """Its name."""
+    used: int
+    """Rows that the search learns from."""
+    skipped: int
+    """Rows that it does not."""
+    message: str | None = None
+    """Why the first of those was skipped, or what else is amiss."""
+
+
 class HistoryCounts(Model):
     """What became of the warm start's rows."""
 
     used: int
-    """Rows that serve as exemplars."""
+    """Rows that the search learns from."""
     skipped: int
     """Rows that do not fit this study."""
     message: str | None = None
-    """Why the first skipped row does not fit."""
+    """The first of the sources' messages."""
+    sources: list[SourceCounts] = Field(default=[], max_length=MAX_SOURCES_SHOWN)
+    """Each study, file or list of rows. Those with a message come first."""
+
+
+class QueueCounts(Model):
+    """What became of `spec.enqueue`."""
+
+    started: int
+    """Entries that have had their trial."""
+    waiting: int
+    """Entries that wait for a free slot, or for more budget."""
 
 
 class Ledger(Model):
@@ -76,6 +101,8 @@ class Ledger(Model):
     """GPU time counted so far."""
     open_trials: dict[str, float] = Field(default={})
     """For each unfinished trial, by number, its part of `gpuSeconds`."""
+    enqueued: list[str] = Field(default=[])
+    """A hash of each entry of `spec.enqueue` that has had its trial."""
 
 
 class StudyStatus(Model):
@@ -102,11 +129,12 @@ class StudyStatus(Model):
     best_value: float | None = None
     """Its objective's value."""
     exemplars: list[TrialView] = Field(default=[])
-    """The best examples, best first. Rows of the history may be among them."""
+    """The best examples, best first. Rows of the history fill the places that the study's own trials leave."""
     gpu_hours: float = 0.0
     """GPU time used. A running trial is counted by the whole minute."""
     llm: Usage = Usage()
     warm_start: HistoryCounts | None = None
+    enqueue: QueueCounts | None = None
     trainer_versions: int = 0
     """How many versions of `spec.trial` the results come from. Above 1, they may not be comparable."""
     ledger: Ledger = Ledger()

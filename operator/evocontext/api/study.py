@@ -7,12 +7,14 @@ from pydantic import Field
 from evocontext.api.algorithms import NEEDS_MODEL, Algorithm, Llm
 from evocontext.api.base import Model, Rule, Written
 from evocontext.api.objectives import Metrics, Objective
-from evocontext.api.parameters import Parameters
-from evocontext.api.scalars import NOT_BOOLEAN, Duration, Number, Scalar
+from evocontext.api.parameters import MAX_PARAMETERS, Parameters
+from evocontext.api.scalars import NOT_BOOLEAN, Duration, Number, ObjectName, Scalar
 from evocontext.api.status import StudyStatus
 from evocontext.api.trainer import Trainer
 
 MAX_TRIALS = 100_000
+MAX_SOURCES = 100
+MAX_SOURCE_LENGTH = 253
 
 TrialCount = Annotated[int, Field(ge=1, le=MAX_TRIALS), NOT_BOOLEAN]
 
@@ -53,7 +55,7 @@ class Budget(Written):
 class HistoryRow(Written):
     """A result from elsewhere."""
 
-    source: str = Field(default="history", min_length=1, max_length=253)
+    source: str = Field(default="history", min_length=1, max_length=MAX_SOURCE_LENGTH)
     """Where it comes from."""
     params: dict[str, Scalar | None] = Field(max_length=500)
     """The configuration."""
@@ -64,8 +66,14 @@ class HistoryRow(Written):
 class WarmStart(Written):
     """Earlier results to begin from. They use no budget, and never become `best`."""
 
+    studies: list[ObjectName] = Field(default=[], max_length=MAX_SOURCES)
+    """Names of studies in this namespace."""
+    selector: dict[str, Annotated[str, Field(max_length=63)]] = Field(default={}, max_length=32)
+    """Labels, such as `team: vision`. Every other study in this namespace that has them all is used."""
+    config_map: ObjectName | None = None
+    """The name of a ConfigMap in this namespace. Each of its entries is a CSV or JSON Lines file."""
     trials: list[HistoryRow] = Field(default=[], max_length=2000)
-    """The results."""
+    """Results written out here."""
 
 
 class StudySpec(Written):
@@ -84,6 +92,8 @@ class StudySpec(Written):
     algorithm: Algorithm = Algorithm()
     llm: Llm = Llm()
     warm_start: WarmStart = WarmStart()
+    enqueue: list[Annotated[dict[str, Scalar], Field(max_length=MAX_PARAMETERS)]] = Field(default=[], max_length=1000)
+    """Configurations to run next, each once, such as `{lr: 0.01}`. A parameter left out takes its `default`."""
     metrics: Metrics = Metrics()
     trial: Trainer | None = None
     suspend: bool = False

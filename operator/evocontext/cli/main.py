@@ -39,6 +39,10 @@ def run(
         Path | None,
         typer.Option(help="Where trials and logs are kept.  [default: .evocontext/NAME beside the manifest]"),
     ] = None,
+    history: Annotated[
+        list[Path] | None,
+        typer.Option(help="Earlier results to begin from: a CSV or JSON Lines file, or a state folder. Repeatable."),
+    ] = None,
 ) -> None:
     """Run a study with local processes. Run it again to go on where it left off.
 
@@ -46,4 +50,4 @@ def run(
     """
     from evocontext.cli.run import run_study
 
-    raise typer.Exit(run_study(manifest, state, as_json=output == Format.JSON))
+    raise typer.Exit(run_study(manifest, state, history or [], as_json=output == Format.JSON))

@@ -33,7 +33,7 @@ class Progress:
         self._console = _console(stderr=True)
         self._model_fault: str | None = None
 
-    def begun(self, study: Study, trials: list[Trial], state: Path) -> None:
+    def begun(self, study: Study, trials: list[Trial], state: Path, kept_history: Path | None) -> None:
         self._study = study
         objective, trainer = study.objective, study.spec.trial
         model = "with a language model" if study.model else "no language model"
@@ -44,9 +44,13 @@ class Progress:
         self._say(f"Trials and logs are in {state}" + (f"; {done} finished already." if done else "."), "dim")
         if trainer and trainer.gpus and not study.gpus:
             self._say("No GPU was found, so trials run without one.", "yellow")
-        if study.history.counts and study.history.counts.skipped:
-            counts = study.history.counts
-            self._say(f"{counts.skipped} rows of the warm start do not fit. {counts.message}", "yellow")
+        if counts := study.history.counts:
+            self._say(f"Warm start: {counts.used} earlier results are used, and {counts.skipped} skipped.", "dim")
+            for source in counts.sources:
+                if source.message:
+                    self._say(f"{source.name}: {source.message}.", "yellow")
+        if kept_history:
+            self._say(f"The warm start is as it was first read. To read it again, delete {kept_history}.", "dim")
 
     def finished(self, trial: Trial, status: StudyStatus) -> None:
         availability = status.condition("LLMAvailable")

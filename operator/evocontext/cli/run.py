@@ -13,10 +13,10 @@ _EXIT_CODES = {"Succeeded": 0, "Failed": 1, "Suspended": 3}
 _BAD_INPUT = 2
 
 
-def run_study(manifest: Path, state: Path | None, as_json: bool) -> int:
+def run_study(manifest: Path, state: Path | None, history: list[Path], as_json: bool) -> int:
     progress = Progress()
     try:
-        outcome = run_manifest(manifest, state, progress)
+        outcome = run_manifest(manifest, state, history, progress)
     except SpecError as error:
         print(*(f"{manifest}: {mistake}" for mistake in error.mistakes), sep="\n", file=sys.stderr)
         return _BAD_INPUT

@@ -34,6 +34,7 @@ STUDIES = Resource(names.GROUP, names.VERSION, names.STUDY_PLURAL)
 TRIALS = Resource(names.GROUP, names.VERSION, names.TRIAL_PLURAL)
 JOBS = Resource("batch", "v1", "jobs")
 PODS = Resource("", "v1", "pods")
+CONFIG_MAPS = Resource("", "v1", "configmaps")
 EVENTS = Resource("", "v1", "events")
 
 

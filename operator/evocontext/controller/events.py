@@ -32,6 +32,11 @@ def changes(old: StudyStatus, new: StudyStatus) -> Iterator[Event]:
         yield Event("Normal", "Started", f"Searching with {new.algorithm} and seed {new.seed}.")
     if (new.phase == "Suspended") != (old.phase == "Suspended") and not new.ended:
         yield Event("Normal", "Suspended" if new.phase == "Suspended" else "Resumed", f"The study is {new.phase}.")
+    if (history := new.warm_start) and history != old.warm_start:
+        counts = f"{history.used} earlier results are used, and {history.skipped} skipped."
+        yield Event(
+            "Warning" if history.message else "Normal", "WarmStart", f"{counts} {history.message or ''}".strip()
+        )
     if new.best and new.best_value != old.best_value:
         yield Event("Normal", "NewBest", f"{new.best.name} ({new.best.origin}) scored {new.best_value:.6g}.")
     for condition in new.conditions:

@@ -6,22 +6,34 @@ import numpy as np
 
 from evocontext.api.base import Json
 from evocontext.api.errors import SpecError
+from evocontext.api.status import Ledger
+from evocontext.api.study import StudySpec
 from evocontext.api.trial import Trial, TrialSpec
 from evocontext.cluster.kubernetes import JOBS, ApiError, Kubernetes
 from evocontext.cluster.manifests import job_manifest
+from evocontext.controller.cache import Cache
+from evocontext.controller.warm_start import sources_of
 from evocontext.llm.connect import connect
 from evocontext.llm.providers import Providers
 from evocontext.study.definition import Identity, Study
+from evocontext.study.sources import Source
+from evocontext.study.status import Stall
 from evocontext.study.validation import read_spec
 
 
-async def load_study(api: Kubernetes, providers: Providers, body: Json, identity: Identity) -> Study | SpecError:
-    def build() -> Study:
-        spec = read_spec(body["spec"])
-        return Study(spec, identity, connect(providers.for_study(spec)))
+async def load_study(
+    api: Kubernetes, cache: Cache, providers: Providers, body: Json, identity: Identity, ledger: Ledger, begun: bool
+) -> Study | SpecError | Stall:
+    """`begun`: the study has had a trial."""
+
+    def build(spec: StudySpec, sources: list[Source]) -> Study:
+        return Study(spec, identity, connect(providers.for_study(spec)), sources, enqueued=ledger.enqueued)
 
     try:
-        study = await asyncio.to_thread(build)
+        spec = await asyncio.to_thread(read_spec, body["spec"])
+        if isinstance(sources := await sources_of(api, cache, body, spec, begun), Stall):
+            return sources
+        study = await asyncio.to_thread(build, spec, sources)
     except SpecError as error:
         return error
     params = study.space.sample(np.random.default_rng(0))
@@ -33,7 +45,7 @@ async def load_study(api: Kubernetes, providers: Providers, body: Json, identity
             return SpecError.at(
                 ("spec", "trial"), f"Kubernetes refuses the Job made from it; correct what it names: {error}"
             )
-        # A quota or a name in use says nothing against the spec.
-        if error.status not in (403, 409):
+        # A quota, a name in use or a webhook that is down says nothing against the spec.
+        if error.status not in (403, 409, 500):
             raise
     return study

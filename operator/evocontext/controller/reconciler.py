@@ -23,6 +23,9 @@ from evocontext.study.decide import is_settled
 from evocontext.study.definition import Identity
 from evocontext.study.status import Stall, held, refused
 
+# ConfigMaps are not watched, and other studies do not wake this one.
+_SOURCE_RETRY_SECONDS = 5
+
 
 class Reconciler:
     """It remembers nothing that matters: a new one, after a crash at any line, finds what exists and goes on."""
@@ -41,7 +44,7 @@ class Reconciler:
         self._news: list[events.Event] = []
         self._tracker = Tracker(api, notify, self._news.append)
         self._stalls = StallFinder(api)
-        self._loaded: tuple[Identity, Driver | SpecError] | None = None
+        self._loaded: tuple[tuple[Identity, str | None], Driver | SpecError] | None = None
 
     async def reconcile(self, body: Json) -> float:
         """Gives the seconds until the next pass is due, even if nothing changes."""
@@ -64,7 +67,7 @@ class Reconciler:
         metadata = body["metadata"]
         if names.MARK in metadata.get("annotations", {}):
             return body
-        pointer = "/metadata/annotations/" + names.MARK.replace("/", "~1")
+        pointer = names.annotation_pointer(names.MARK)
         first = {"/metadata/annotations": {names.MARK: metadata["uid"]}}
         marked = await self._api.patch(
             STUDIES, body, {pointer: metadata["uid"]} if "annotations" in metadata else first
@@ -85,7 +88,10 @@ class Reconciler:
         if is_settled(previous, identity.generation):
             self._loaded = None
             return inf
-        driver = await self._driver(body, identity)
+        driver = await self._driver(body, identity, previous, children)
+        if isinstance(driver, Stall):
+            await self._write_status(body, previous, held(driver, previous, identity.generation, now))
+            return _SOURCE_RETRY_SECONDS
         if isinstance(driver, SpecError):
             # Running Jobs are left alone. Their results are read once the spec is mended.
             await self._write_status(body, previous, refused(driver, previous, identity.generation, now))
@@ -115,10 +121,16 @@ class Reconciler:
         await driver.launch(children, upcoming)
         return min(plan.wake_in, driver.wake_in, self._tracker.wake_in, self._stalls.wake_in)
 
-    async def _driver(self, body: Json, identity: Identity) -> Driver | SpecError:
-        if self._loaded is None or self._loaded[0] != identity:
-            study = await load_study(self._api, self._providers, body, identity)
-            self._loaded = identity, study if isinstance(study, SpecError) else Driver(study, self._notify)
+    async def _driver(
+        self, body: Json, identity: Identity, previous: StudyStatus, children: Children
+    ) -> Driver | SpecError | Stall:
+        version = identity, body["metadata"]["annotations"].get(names.HISTORY)
+        if self._loaded is None or self._loaded[0] != version:
+            begun = bool(previous.trials.created or children.trials)
+            study = await load_study(self._api, self._cache, self._providers, body, identity, previous.ledger, begun)
+            if isinstance(study, Stall):
+                return study
+            self._loaded = version, study if isinstance(study, SpecError) else Driver(study, self._notify)
         return self._loaded[1]
 
     async def _adopt(self, driver: Driver, children: Children, now: datetime) -> None:

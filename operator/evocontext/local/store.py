@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 from filelock import FileLock, Timeout
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from evocontext.api.base import Json, Model
 from evocontext.api.edits import edit_mistakes
@@ -19,6 +19,7 @@ from evocontext.api.status import StudyStatus
 from evocontext.api.study import StudySpec
 from evocontext.api.trial import Trial
 from evocontext.study.definition import Identity
+from evocontext.study.snapshot import Snapshot
 
 M = TypeVar("M", bound=Model)
 
@@ -32,6 +33,7 @@ class StudyRecord(Model):
     name: str
     mark: str
     generation: int
+    labels: dict[str, str] = Field(default={})
     spec: Json
     status: StudyStatus = StudyStatus()
     saved_at: datetime
@@ -45,6 +47,7 @@ class StateFolder:
     def __init__(self, path: Path) -> None:
         self.path = path.resolve()
         self._study_file = self.path / "evocontext-study.json"
+        self.history_file = self.path / "evocontext-history.json"
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -57,18 +60,26 @@ class StateFolder:
         with lock:
             yield
 
-    def load(self, name: str, spec: StudySpec) -> tuple[StudyRecord, list[Trial]]:
+    def record(self) -> StudyRecord | None:
+        return _read(StudyRecord, self._study_file) if self._study_file.exists() else None
+
+    def trials(self) -> list[Trial]:
+        return sorted((_read(Trial, file) for file in self.path.glob("trials/trial-*.json")), key=lambda t: t.number)
+
+    def snapshot(self) -> Snapshot:
+        return _read(Snapshot, self.history_file) if self.history_file.exists() else Snapshot()
+
+    def load(self, name: str, labels: dict[str, str], spec: StudySpec) -> tuple[StudyRecord, list[Trial]]:
         """What is stored, as a new generation if the spec has been edited. Writes nothing."""
         written = spec.model_dump(mode="json", by_alias=True, exclude_unset=True)
-        if not self._study_file.exists():
+        if (record := self.record()) is None:
             record = StudyRecord(
-                name=name, mark=str(uuid.uuid4()), generation=1, spec=written, saved_at=datetime.now(UTC)
+                name=name, mark=str(uuid.uuid4()), generation=1, labels=labels, spec=written, saved_at=datetime.now(UTC)
             )
             return record, []
-        record = _read(StudyRecord, self._study_file)
         if record.name != name:
             raise StateError(f"{self.path} holds the study {record.name}, not {name}; pass another --state")
-        trials = sorted((_read(Trial, file) for file in self.path.glob("trials/trial-*.json")), key=lambda t: t.number)
+        record, trials = record.model_copy(update={"labels": labels}), self.trials()
         if record.spec == written:
             return record, trials
         if trials and (mistakes := edit_mistakes(StudySpec.model_validate(record.spec), spec, record.status.seed)):
@@ -77,6 +88,9 @@ class StateFolder:
 
     def save_study(self, record: StudyRecord) -> None:
         _write(self._study_file, record)
+
+    def save_snapshot(self, snapshot: Snapshot) -> None:
+        _write(self.history_file, snapshot)
 
     def save_trial(self, trial: Trial) -> None:
         _write(self.path / "trials" / f"trial-{trial.number}.json", trial)

@@ -6,7 +6,7 @@ from math import inf
 from typing import NamedTuple
 
 from evocontext.api.scalars import seconds
-from evocontext.api.status import StudyPhase, StudyStatus
+from evocontext.api.status import QueueCounts, StudyPhase, StudyStatus
 from evocontext.api.trial import Trial, Verdict
 from evocontext.study import status
 from evocontext.study.attempts import seconds_to_timeout
@@ -56,6 +56,11 @@ def decide(
     ending = find_ending(study, trials, best_value, spent, exhausted)
     end = None if active or not ending else ending if best or ending.failed else without_result(study, trials, ending)
     phase = _phase(study, trials, end)
+    waiting = {entry.fingerprint for entry in study.waiting(trials, previous.ledger.enqueued)}
+    started = sorted({entry.fingerprint for entry in study.queue} - waiting)
+    ledger = with_clock(spent.ledger, phase in ("Pending", "Running"), now).model_copy(update={"enqueued": started})
+    if end and waiting:
+        end = end._replace(message=f"{end.message} Entries of spec.enqueue that have not run: {len(waiting)}.")
     findings = [
         end and Finding("Failed" if end.failed else "Complete", "True", end.reason, end.message),
         status.stalled(None if end else stall),
@@ -75,12 +80,15 @@ def decide(
         gpu_hours=round(spent.ledger.gpu_seconds / 3600, 6),
         llm=spent.llm,
         warm_start=study.history.counts,
+        enqueue=QueueCounts(started=len(started), waiting=len(waiting)) if study.queue else None,
         trainer_versions=len({trial.run.trainer_version for trial in trials if trial.run.value is not None}),
-        ledger=with_clock(spent.ledger, phase in ("Pending", "Running"), now),
+        ledger=ledger,
     )
-    if ending and ending.stops_trials:
+    unwanted = {trial.number for trial in active if ending and _is_unwanted(study, trial, ending)}
+    if ending and (ending.stops_trials or 0 < len(unwanted) == len(active)):
         return Plan(new_status, stop=Verdict(phase="Stopped", reason=ending.reason, message=ending.message))
     capacity = 0 if study.spec.suspend else study.spec.parallelism
+    active = [trial for trial in active if trial.number not in unwanted]
     pending = sorted((t for t in active if t.run.phase == "Pending"), key=lambda t: t.number not in launched)
     wants_trials = not ending and not study.spec.suspend
     trials_left = (study.spec.budget.trials or spent.trials + capacity) - spent.trials
@@ -91,6 +99,12 @@ def decide(
         may_start=pending[: max(capacity - len(active) + len(pending), 0)],
         wake_in=inf if end else _wake_in(study, active, spent, now),
     )
+
+
+def _is_unwanted(study: Study, trial: Trial, ending: Ending) -> bool:
+    """It has not trained yet, and the study is failing or its budget has been lowered past it."""
+    untouched = trial.run.phase == "Pending" and not (trial.run.crashes or trial.run.disruptions)
+    return untouched and (ending.failed or trial.number >= (study.spec.budget.trials or inf))
 
 
 def _phase(study: Study, trials: Sequence[Trial], end: Ending | None) -> StudyPhase:

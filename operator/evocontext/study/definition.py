@@ -1,6 +1,6 @@
 """A study as the engine holds it: its spec and identity, and all that follows from those alone."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from evocontext.api import names
@@ -8,12 +8,14 @@ from evocontext.api.algorithms import NEEDS_MODEL
 from evocontext.api.base import Json
 from evocontext.api.errors import SpecError
 from evocontext.api.scalars import Params
-from evocontext.api.study import HistoryRow, StudySpec
+from evocontext.api.study import StudySpec
 from evocontext.api.trial import Trial, TrialView
 from evocontext.llm.model import LanguageModel
 from evocontext.search.space import Key, Space
 from evocontext.study.history import fit_history
 from evocontext.study.placeholders import render
+from evocontext.study.queue import Entry, read_queue
+from evocontext.study.sources import Source, listed
 
 
 class Identity(NamedTuple):
@@ -34,10 +36,14 @@ class Study:
         spec: StudySpec,
         identity: Identity,
         model: LanguageModel | None,
-        history: Sequence[HistoryRow] = (),
+        sources: Sequence[Source] = (),
         gpus: int | None = None,
+        enqueued: Collection[str] = (),
     ) -> None:
-        """`gpus` is what each trial really gets, where that is not what the spec asks for."""
+        """`gpus` is what each trial really gets, where that is not what the spec asks for.
+
+        `enqueued` is the ledger's list of the queue's entries that have had their trial.
+        """
         if model is None and spec.algorithm.name in NEEDS_MODEL:
             raise _needs_model_error(spec.algorithm.name)
         self.spec = spec
@@ -45,7 +51,9 @@ class Study:
         self.objective = spec.objectives[0]
         self.space = Space(spec.parameters)
         self.seed = _small_hash(self.mark) if spec.seed is None else spec.seed
-        self.history = fit_history([*spec.warm_start.trials, *history], self.space, self.objective.metric)
+        inline = [listed("warmStart.trials", rows, self.objective.metric)] if (rows := spec.warm_start.trials) else []
+        self.history = fit_history([*inline, *sources], self.space, self.objective)
+        self.queue = read_queue(spec.enqueue, self.space, enqueued)
         self.model = model
         self.gpus = gpus if gpus is not None else spec.trial.gpus if spec.trial else 0
         written = spec.model_dump(mode="json", exclude_defaults=True, exclude={"suspend"})
@@ -62,6 +70,13 @@ class Study:
             params = self.space.active(self.space.restore(trial.spec.params))
             self._points[trial.number] = Point(params, self.space.key(params))
         return self._points[trial.number]
+
+    def waiting(self, trials: Sequence[Trial], enqueued: Collection[str]) -> list[Entry]:
+        """The entries of the queue that have had no trial. The ledger's `enqueued` remembers deleted ones."""
+        if not self.queue:
+            return []
+        started, asked_for = set(enqueued), {self.point(t).key for t in trials if t.spec.origin == "user"}
+        return [entry for entry in self.queue if entry.fingerprint not in started and entry.key not in asked_for]
 
     def view(self, trial: Trial) -> TrialView:
         run = trial.run

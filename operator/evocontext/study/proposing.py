@@ -1,12 +1,14 @@
 """From a study's trials to its next one. This may wait for a language model, so it runs in a worker."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 
 from evocontext.algorithms import ALGORITHMS
 from evocontext.algorithms.search import Proposal, Search
 from evocontext.api.status import StudyStatus
 from evocontext.api.trial import Trial, TrialSpec, Usage
+from evocontext.search.space import OutsideSpace
 from evocontext.study.attempts import refreshed
 from evocontext.study.definition import Study
 from evocontext.study.knowledge import search_of
@@ -18,7 +20,7 @@ MAX_TRIALS_WITH_TRANSCRIPT = 1000
 def propose(study: Study, trials: Sequence[Trial], status: StudyStatus, now: datetime) -> Trial | None:
     """None when every configuration has been tried. `status` must already count `trials`."""
     search = search_of(study, trials, status, now)
-    if (proposal := _choose(study, trials, search)) is None:
+    if (proposal := _choose(study, trials, status, search)) is None:
         return None
     model, keeps_transcript = search.model, search.number < MAX_TRIALS_WITH_TRANSCRIPT
     usage = (model.usage if model else Usage()) + Usage(fallbacks=int(proposal.fallback is not None))
@@ -38,11 +40,33 @@ def propose(study: Study, trials: Sequence[Trial], status: StudyStatus, now: dat
     return refreshed(study, Trial(spec=spec, transcript=model.transcript if model and keeps_transcript else []))
 
 
-def _choose(study: Study, trials: Sequence[Trial], search: Search) -> Proposal | None:
+def _choose(study: Study, trials: Sequence[Trial], status: StudyStatus, search: Search) -> Proposal | None:
     if search.number == 0 and (defaults := study.space.defaults()):
         return Proposal(defaults, "user", why="These are the defaults, to compare the others with.")
+    if waiting := study.waiting(trials, status.ledger.enqueued):
+        # The memo is passed on, so that the algorithm finds it after the interruption.
+        return Proposal(waiting[0].params, "user", why="It was asked for in spec.enqueue.", memo=search.memo)
     if search.first_untried is not None:
         return ALGORITHMS[study.spec.algorithm.name](search)
+    return _from_history(study, trials, search) or _after_repair(study, trials)
+
+
+def _after_repair(study: Study, trials: Sequence[Trial]) -> Proposal | None:
+    """A configuration that has no result, and has not been tried with today's trainer."""
+    settled = {
+        study.point(trial).key
+        for trial in trials
+        if trial.run.phase != "Failed" or trial.run.trainer_version == study.trainer_version
+    }
+    for trial in trials:
+        if (point := study.point(trial)).key not in settled:
+            with suppress(OutsideSpace):
+                why = f"Nothing else is left, and spec.trial has changed since trial {trial.number} failed with this."
+                return Proposal(study.space.read(point.params), "design", [trial.number], why)
+    return None
+
+
+def _from_history(study: Study, trials: Sequence[Trial], search: Search) -> Proposal | None:
     # The history's rows are run only when nothing else is left, since `best` must be the study's own.
     tried = {study.point(trial).key for trial in trials}
     rows = (result for result in search.results if result.number < 0 and study.space.key(result.params) not in tried)

@@ -82,7 +82,9 @@ def leaders(study: Study, trials: Sequence[Trial]) -> tuple[TrialView | None, li
     size, metric, sign = study.spec.algorithm.examples or 5, study.objective.metric, study.objective.sign
     succeeded = (trial for trial in trials if trial.run.value is not None)
     own = [study.view(trial) for trial in heapq.nlargest(size, succeeded, key=lambda t: sign * (t.run.value or 0))]
-    exemplars = heapq.nlargest(size, own + study.history.rows, key=lambda view: sign * view.metrics[metric])
+    # The history's scores may be on another scale, so they never take a place from the study's own.
+    borrowed = study.history.leaders[: size - len(own)]
+    exemplars = sorted(own + borrowed, key=lambda view: -sign * view.metrics[metric])
     return own[0] if own else None, exemplars
 
 

@@ -1,0 +1,131 @@
+import numpy as np
+import pytest
+
+from evocontext.api.trial import Trial, TrialRun, TrialSpec
+from evocontext.study.definition import Identity, Study
+from evocontext.study.gathering import Surroundings, requests_of
+from evocontext.study.snapshot import MAX_PACKED_BYTES, MAX_ROWS, Snapshot, take_snapshot
+from evocontext.study.sources import EarlierStudy
+from evocontext.study.validation import read_spec
+from tests.support.studies import X, config_map, optimize, spec
+
+Y = X | {"name": "y", "default": 0.25}
+TEAM = {"team": "vision"}
+
+
+def earlier(name, xs=(0.1, 0.2), metrics=("score",), labels=TEAM, ended=True, **fields):
+    trials = [
+        Trial(
+            spec=TrialSpec(study=name, number=number, params={"x": x}, origin="random"),
+            run=TrialRun(phase="Succeeded", value=x, metrics=dict.fromkeys(metrics, x)),
+        )
+        for number, x in enumerate(xs)
+    ]
+    running = Trial(spec=TrialSpec(study=name, number=len(xs), params={"x": 0.9}, origin="random"))
+    return EarlierStudy(name, f"uid-{name}", labels, spec(**fields), ended, lambda: [*trials, running])
+
+
+class Reading:
+    def __init__(self, wanted, studies=(), files=None, kept=None, **fields):
+        self.spec = read_spec(spec(warmStart=wanted, **fields))
+        around = Surroundings(lambda: studies, lambda: files and config_map("runs", **files), "here", "here")
+        self.requests = list(requests_of(self.spec, "uid-me", around))
+        snapshot, self.mistakes = take_snapshot(self.spec, "uid-me", self.requests, kept or Snapshot())
+        self.snapshot = Snapshot.unpack(snapshot.pack())
+        self.history = Study(self.spec, Identity("me", "uid-me"), None, self.snapshot.sources).history
+        self.counts = {source.name: source for source in self.history.counts.sources}
+
+
+def test_each_source_is_used_once_under_its_own_name_and_task():
+    studies = [earlier("a", task={"model": "an\nMLP", "dataset": "digits"}), earlier("b"), earlier("c", labels={})]
+    wanted = {"studies": ["a"], "selector": TEAM, "configMap": "runs"}
+    history = Reading(wanted, [earlier("me"), *studies], {"old.csv": "x,score\n0.5,1"}).history
+    assert [row.name for row in history.rows] == ["a", "a", "b", "b", "runs/old.csv"]
+    assert [row.number for row in history.rows] == [-1, -2, -3, -4, -5]
+    assert history.tasks == {"a": "model: an MLP; dataset: digits"}
+    assert history.counts.message is None
+
+
+def test_namesakes_stay_apart():
+    rows = Reading({"studies": ["a"]}, [earlier("a"), earlier("a")._replace(mark="other")]).history.rows
+    assert [row.name for row in rows] == ["a", "a", "a (2)", "a (2)"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "used", "message"),
+    [
+        ({"objectives": [{"metric": "score", "direction": "minimize"}]}, 0, "it minimizes score"),
+        ({"objectives": [{"metric": "loss", "direction": "minimize"}], "metrics": ["loss"]}, 0, "not record score"),
+        ({"objectives": [{"metric": "loss", "direction": "minimize"}], "metrics": ["loss", "score"]}, 2, ""),
+        ({"ended": False}, 2, "had not ended"),
+    ],
+)
+def test_a_study_that_measured_something_else_does_not_mislead(fields, used, message):
+    counts = Reading({"studies": ["a"]}, [earlier("a", **fields)]).history.counts
+    assert (counts.used, counts.skipped) == (used, 2 - used)
+    assert message in counts.message if message else counts.message is None
+
+
+def test_a_missing_source_is_a_mistake_but_a_selector_that_finds_nothing_usable_is_not():
+    named = Reading({"studies": ["last-wek", "me"], "configMap": "runs"}, [earlier("last-week"), earlier("me")])
+    assert list(map(str, named.mistakes)) == [
+        "spec.warmStart.studies[0]: there is no study last-wek here; did you mean last-week?",
+        "spec.warmStart.configMap: there is no ConfigMap runs here; add it, or remove the field",
+    ]
+    assert not named.history.rows
+    for studies, message in [([earlier("me")], "no other study"), ([earlier("a", budget={})], "is invalid")]:
+        selected = Reading({"selector": TEAM}, studies)
+        assert not selected.mistakes and message in selected.history.counts.message
+
+
+def test_a_source_gives_the_value_that_its_trials_ran_with_for_a_parameter_added_later():
+    source = earlier("a", parameters=[X, Y | {"default": 0.75}])
+    assert Reading({"studies": ["a"]}, [source], parameters=[X, Y]).history.rows[0].params == {"x": 0.1, "y": 0.75}
+
+
+def test_a_new_parameter_reads_again_and_what_has_gone_keeps_its_copy():
+    wanted = {"studies": ["a"], "selector": TEAM, "configMap": "runs"}
+    files = {"old.csv": "x,y,score\n0.5,0.6,1"}
+    first = Reading(wanted, [earlier("a", labels={}), earlier("b")], files)
+    wider = read_spec(spec(99, warmStart=wanted, parameters=[X | {"max": 2}]))
+    assert first.snapshot.is_current(wider, "uid-me", first.requests)
+    second = Reading(wanted, [], files, first.snapshot, parameters=[X, Y])
+    assert not first.snapshot.is_current(second.spec, "uid-me", second.requests) and not second.mistakes
+    assert [(row.name, row.params["y"]) for row in second.history.rows[::2]] == [
+        ("a", 0.25),
+        ("b", 0.25),
+        ("runs/old.csv", 0.6),
+    ]
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(MAX_ROWS + 1, 1), (1500, 20)])
+def test_a_history_over_the_limits_keeps_its_best_a_spread_and_its_small_sources(rows, columns):
+    names, rng = [f"p{n}" for n in range(columns)], np.random.default_rng(0)
+    lines = [",".join(map(str, [*rng.random(columns).round(columns), score])) for score in range(rows)]
+    header = ",".join([*names, "score"])
+    files = {"large": "\n".join([header, *lines]), "small": "\n".join([header, *lines[:3]])}
+    reading = Reading({"configMap": "runs"}, files=files, parameters=[X | {"name": name} for name in names])
+    large, scores = reading.counts["runs/large"], [r.metrics["score"] for r in reading.history.rows[:-3]]
+    assert len(reading.snapshot.pack()) <= MAX_PACKED_BYTES and reading.history.counts.used <= MAX_ROWS
+    assert large.used + large.skipped == rows and "left out" in large.message and reading.counts["runs/small"].used == 3
+    assert scores[-100:] == list(range(rows - 100, rows)) and min(scores) < rows / 50
+
+
+def test_a_damaged_copy_is_read_again():
+    reading = Reading({"studies": ["a"]}, [earlier("a")])
+    for damaged in ("", "é", "text", reading.snapshot.pack()[:-20]):
+        assert not Snapshot.unpack(damaged).is_current(reading.spec, "uid-me", reading.requests)
+
+
+def test_s7_what_fits_is_used_the_rest_is_counted_and_another_scale_gives_way():
+    percent = [{"source": "percent", "params": {"x": n / 4, "old": 1}, "metrics": {"score": 90 + n}} for n in range(7)]
+    others = [
+        {"source": "small", "params": {"x": 0.1, "y": 0.9}, "metrics": {"score": -5}},
+        {"source": "small", "params": {"y": 0.9}, "metrics": {"score": 1}},
+        {"source": "small", "params": {"x": 0.2}, "metrics": {"loss": 1}},
+    ]
+    early, late = (optimize(spec(trials, parameters=[X, Y]), history=percent + others) for trials in (2, 5))
+    assert (late.status.warm_start.used, late.status.warm_start.skipped) == (6, 4)
+    assert [view.name for view in early.status.exemplars if view.number < 0] == ["percent", "percent", "small"]
+    assert early.best in early.trials and early.best in early.status.exemplars
+    assert late.status.exemplars == sorted(late.trials, key=lambda trial: -trial.metrics["score"])
