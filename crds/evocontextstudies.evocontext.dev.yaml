@@ -415,12 +415,9 @@ spec:
                     maxItems: 100
                     type: array
                   selector:
-                    additionalProperties:
-                      maxLength: 63
-                      type: string
-                    description: 'Labels, such as `team: vision`. Every other study in this namespace that has them all is used.'
-                    maxProperties: 32
+                    description: Labels, plainly or under `matchLabels`. Every other study in this namespace that has them all is used.
                     type: object
+                    x-kubernetes-preserve-unknown-fields: true
                   configMap:
                     maxLength: 253
                     type: string

@@ -29,7 +29,7 @@ def test_s7_s8_sources_are_read_once_and_their_loss_changes_nothing_even_after_a
     namespace.kubectl("apply", "-f", "-", body=config_map("runs", sheet=SPREADSHEET))
     for name in ("named", "labelled", "opposite"):
         namespace.wait(name=name)
-    wanted = {"studies": ["named"], "selector": TEAM, "configMap": "runs"}
+    wanted = {"studies": ["named"], "selector": {"matchLabels": TEAM}, "configMap": "runs"}
     namespace.apply(spec(3, trial=trainer, warmStart=wanted), "undisturbed")
     expected = namespace.wait(name="undisturbed")
     assert used(expected) == {"named": 2, "labelled": 1, "opposite": 0, "runs/sheet": 2}

@@ -50,13 +50,14 @@ REFUSED_BY_THE_SERVER_TOO = [
     ({"llm": {"baseUrl": "http://elsewhere"}}, "spec.llm.baseUrl", "unknown field"),
     ({"warmStart": {"studies": ["other/study"]}}, "spec.warmStart.studies[0]", "lower-case"),
     ({"warmStart": {"configMap": "../secrets/key"}}, "spec.warmStart.configMap", "lower-case"),
-    ({"warmStart": {"selector": {"matchLabels": {"a": "b"}}}}, "spec.warmStart.selector.matchLabels", "must be"),
     ({"warm_start": {}}, "spec.warm_start", "unknown field"),
     ({"trial": TRAINER | {"args": ["--epochs", 5]}}, "spec.trial.args[1]", ""),
     ({"trial": TRAINER | {"env": [{"name": "EVOCONTEXT_PARAMS"}]}}, "spec.trial.env[0].name", "set for you"),
 ]
 
 UNSEEN_BY_CEL = [
+    ({"warmStart": {"selector": {"matchExpressions": []}}}, "spec.warmStart.selector", "list the labels"),
+    ({"warmStart": {"selector": {"year": 2026}}}, "spec.warmStart.selector.year", "quotes"),
     (parameter(default=2), "spec.parameters[0].default", "from 0 to 1"),
     ({"parameters": [SOLVER | {"values": ["a", "a"]}]}, "spec.parameters[0].values", "keep one"),
     ({"parameters": [SOLVER | {"values": [[1, 2]]}]}, "spec.parameters[0].values[0]", "quote it"),

@@ -2,13 +2,13 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field, WithJsonSchema
 
 from evocontext.api.algorithms import NEEDS_MODEL, Algorithm, Llm
 from evocontext.api.base import Model, Rule, Written
 from evocontext.api.objectives import Metrics, Objective
 from evocontext.api.parameters import MAX_PARAMETERS, Parameters
-from evocontext.api.scalars import NOT_BOOLEAN, Duration, Number, ObjectName, Scalar
+from evocontext.api.scalars import NOT_BOOLEAN, UNTYPED, Duration, Number, ObjectName, Scalar
 from evocontext.api.status import StudyStatus
 from evocontext.api.trainer import Trainer
 
@@ -63,13 +63,25 @@ class HistoryRow(Written):
     """What it scored."""
 
 
+def _plain_labels(selector: object) -> object:
+    """A Service lists its labels plainly and a Deployment under matchLabels, so people write either."""
+    if not isinstance(selector, dict):
+        return selector
+    if "matchExpressions" in selector:
+        raise ValueError("takes no matchExpressions; list the labels, as in {team: vision}")
+    return selector["matchLabels"] if list(selector) == ["matchLabels"] else selector
+
+
+Labels = Annotated[dict[str, str], BeforeValidator(_plain_labels), WithJsonSchema({"type": "object", **UNTYPED})]
+
+
 class WarmStart(Written):
     """Earlier results to begin from. They use no budget, and never become `best`."""
 
     studies: list[ObjectName] = Field(default=[], max_length=MAX_SOURCES)
     """Names of studies in this namespace."""
-    selector: dict[str, Annotated[str, Field(max_length=63)]] = Field(default={}, max_length=32)
-    """Labels, such as `team: vision`. Every other study in this namespace that has them all is used."""
+    selector: Labels = Field(default={})
+    """Labels, plainly or under `matchLabels`. Every other study in this namespace that has them all is used."""
     config_map: ObjectName | None = None
     """The name of a ConfigMap in this namespace. Each of its entries is a CSV or JSON Lines file."""
     trials: list[HistoryRow] = Field(default=[], max_length=2000)
