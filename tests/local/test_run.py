@@ -147,7 +147,7 @@ def test_values_are_shown_as_text(folder):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("example", sorted(EXAMPLES.glob("*.yaml")), ids=lambda path: path.name)
-def test_the_examples_run_unchanged(example, tmp_path):
+def test_the_examples_run_unchanged(example, tmp_path, model):
     path = os.pathsep.join([str(Path(EVOCONTEXT).parent), os.environ["PATH"]])
     command = [EVOCONTEXT, "run", example, "-o", "json", "--state", tmp_path]
     status = json.loads(subprocess.check_output(command, env=os.environ | {"PATH": path}))["status"]
