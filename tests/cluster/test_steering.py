@@ -53,6 +53,7 @@ def test_a_failed_study_is_repaired_and_a_finished_one_extended(namespace, witne
         ({"objectives": [{"metric": "score", "direction": "minimize"}]}, "only goal can change"),
         ({"parameters": [X | {"name": "renamed"}]}, "cannot be removed"),
         ({"seed": 8}, "cannot change"),
+        ({"seed": None}, "cannot change"),
     ]:
         with pytest.raises(Refused, match=message):
             namespace.edit(**fields)

@@ -115,3 +115,30 @@ def test_the_status_says_when_results_come_from_two_trainers():
     world.finish(world.start())
     world.edit(trial={"command": ["new"]})
     assert world.finish(world.start()).status.trainer_versions == 2
+
+
+def test_queued_trials_beyond_a_lowered_budget_never_start():
+    world = World(parallelism=3)
+    running, *queued = (world.start() for _ in range(3))
+    for number in queued:
+        world.trials[number] = attempts.again(world.study, world.trials[number], world.now)
+    plan = world.edit(budget={"trials": 1})
+    assert (plan.may_start, plan.stop) == ([], None)
+    assert world.finish(running).stop.reason == "TrialsSpent"
+
+
+def test_a_restored_study_has_spent_the_time_in_which_its_trials_ran():
+    world = World(budget={"duration": "100s"}, parallelism=2)
+    first, second = world.start(), world.start()
+    world.finish(first, after=60)
+    world.finish(second, after=10)
+    world.status = StudyStatus()
+    assert world.plan(after=5000).wake_in == 30
+
+
+def test_when_nothing_else_is_left_a_repaired_trainer_gets_what_failed():
+    world = World(parameters=[{"name": "only", "type": "categorical", "values": ["a"]}], trial={"command": ["old"]})
+    world.finish(world.start(), CRASH)
+    assert propose(world.study, list(world.trials.values()), world.status, world.now) is None
+    world.edit(trial={"command": ["new"]})
+    assert world.finish(world.start()).status.best.parents == [0]

@@ -39,8 +39,9 @@ _FIXED = (
     _Fixed(
         "seed",
         "cannot change once a trial exists; undo the edit, or start a new study",
-        "!has(self.spec.seed) || self.spec.seed == oldSelf.status.?seed.orValue(self.spec.seed)",
-        lambda _, new, seed: new.seed in (None, seed),
+        "has(self.spec.seed) ? self.spec.seed == oldSelf.status.?seed.orValue(self.spec.seed)"
+        " : !has(oldSelf.spec.seed)",
+        lambda old, new, seed: old.seed is None if new.seed is None else new.seed == seed,
     ),
 )
 
