@@ -279,11 +279,13 @@ spec:
                 description: The search algorithm, with its own options beside its name.
                 properties:
                   name:
-                    description: '`adaptive` is `evocontext` when the study has a language model, and `genetic` when it has none. Default: adaptive.'
+                    description: 'What proposes the trials. `adaptive` works with a language model or without. Default: adaptive.'
                     enum:
                     - adaptive
+                    - cake
                     - evocontext
                     - genetic
+                    - gp
                     - llm
                     - random
                     type: string
@@ -342,6 +344,23 @@ spec:
                   showScores:
                     description: 'evocontext, llm: whether an example ends with its score. Default: true.'
                     type: boolean
+                  acquisition:
+                    description: 'gp: expected improvement, probability of improvement, or a confidence bound that narrows as results come. Default: ei.'
+                    enum:
+                    - ei
+                    - pi
+                    - ucb
+                    type: string
+                  kernel:
+                    maxLength: 200
+                    type: string
+                    description: "gp: an expression over SE, PER, LIN, RQ, M3 and M5 with +, * and brackets. Without it, adaptive's kernel."
+                  baker:
+                    description: 'cake: let every kernel nominate a point. If false, the kernel with the lowest BIC decides alone. Default: true.'
+                    type: boolean
+                  mutation:
+                    description: 'cake: whether the fittest kernel is mutated. Default: true.'
+                    type: boolean
                 type: object
                 x-kubernetes-validations:
                 - fieldPath: .first
@@ -374,6 +393,18 @@ spec:
                 - fieldPath: .showScores
                   message: is an option of evocontext and llm only; remove it, or set name to evocontext
                   rule: "!has(self.showScores) || (has(self.name) && self.name in ['evocontext', 'llm'])"
+                - fieldPath: .acquisition
+                  message: is an option of gp only; remove it, or set name to gp
+                  rule: "!has(self.acquisition) || (has(self.name) && self.name in ['gp'])"
+                - fieldPath: .kernel
+                  message: is an option of gp only; remove it, or set name to gp
+                  rule: "!has(self.kernel) || (has(self.name) && self.name in ['gp'])"
+                - fieldPath: .baker
+                  message: is an option of cake only; remove it, or set name to cake
+                  rule: "!has(self.baker) || (has(self.name) && self.name in ['cake'])"
+                - fieldPath: .mutation
+                  message: is an option of cake only; remove it, or set name to cake
+                  rule: "!has(self.mutation) || (has(self.name) && self.name in ['cake'])"
               llm:
                 description: The language model. Its address and key are set by the administrator, never by a study.
                 properties:
@@ -860,7 +891,7 @@ spec:
                     description: 'Proposals of the model that had been tried already. Default: 0.'
                     type: integer
                   fallbacks:
-                    description: 'Trials that the model should have proposed, and something else did. Default: 0.'
+                    description: 'Trials that the model should have proposed, and something else did. Under cake, kernels. Default: 0.'
                     type: integer
                 type: object
               warmStart:

@@ -100,7 +100,7 @@ spec:
                     description: 'Proposals of the model that had been tried already. Default: 0.'
                     type: integer
                   fallbacks:
-                    description: 'Trials that the model should have proposed, and something else did. Default: 0.'
+                    description: 'Trials that the model should have proposed, and something else did. Under cake, kernels. Default: 0.'
                     type: integer
                 type: object
               llmFault:
@@ -212,7 +212,7 @@ spec:
               - prompt
               - reply
               type: object
-            maxItems: 2
+            maxItems: 6
             type: array
         required:
         - spec

@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-from datetime import UTC, datetime
 from typing import get_args
 
 import pytest
@@ -11,17 +10,11 @@ import pytest
 from evocontext.algorithms import ALGORITHMS
 from evocontext.api.algorithms import AlgorithmName
 from evocontext.api.status import StudyStatus
-from evocontext.api.trial import Trial, Verdict
-from evocontext.llm.model import Completion
-from evocontext.study import attempts
+from evocontext.api.trial import Trial
 from evocontext.study.decide import decide
-from evocontext.study.definition import Identity, Study
-from evocontext.study.proposing import propose
-from evocontext.study.validation import read_spec
-from tests.support.model_server import improvise
-from tests.support.studies import MIXED, X, spec
+from tests.support.engine import NOW, Run, toy_score
+from tests.support.studies import MIXED, X
 
-NOW = datetime(2030, 1, 1, tzinfo=UTC)
 SPACES = {
     "mixed": MIXED,
     "one float": [X],
@@ -44,11 +37,6 @@ SIXTY = [
 ]
 
 
-class Improviser:
-    def complete(self, messages, schema, temperature, max_calls):
-        return Completion(1, improvise(messages, schema))
-
-
 def as_the_server_stores_it(trial):
     text = json.dumps(trial.to_json(), sort_keys=True)
     return Trial.model_validate(
@@ -56,41 +44,7 @@ def as_the_server_stores_it(trial):
     )
 
 
-class Run:
-    def __init__(self, algorithm, parameters, trials=100, **fields):
-        name, _, without_model = algorithm.partition(" ")
-        budget = {"trials": trials, "failures": trials}
-        self.spec = read_spec(spec(parameters=parameters, algorithm={"name": name}, budget=budget, **fields))
-        self.model = None if without_model else Improviser()
-        self.study, self.trials = self.restarted(), []
-
-    def restarted(self):
-        return Study(self.spec, Identity("study", "uid"), self.model)
-
-    def next(self, study, trials):
-        return propose(study, trials, decide(study, trials, StudyStatus(), NOW).status, NOW)
-
-    def ask(self):
-        if trial := self.next(self.study, self.trials):
-            self.trials.append(trial)
-        return trial
-
-    def tell(self, trial, value):
-        verdict = (
-            Verdict.failure("Error", "") if value is None else Verdict(phase="Succeeded", metrics={"score": value})
-        )
-        self.trials[trial.number] = attempts.finished(self.study, trial, verdict, NOW)
-
-    @property
-    def distinct(self):
-        return len({repr(trial.spec.params) for trial in self.trials})
-
-
-def toy_score(params):
-    return -sum((value % 1 - 0.3) ** 2 if isinstance(value, float) else len(str(value)) for value in params.values())
-
-
-@pytest.fixture(params=[*ALGORITHMS, "adaptive without a model"])
+@pytest.fixture(params=[*ALGORITHMS, "adaptive without a model", "cake without a model"])
 def algorithm(request):
     return request.param
 
@@ -113,6 +67,7 @@ def test_proposals_are_valid_new_and_the_same_after_a_restart(algorithm, paramet
             if active:
                 assert parameter.admits(params[parameter.name])
                 assert not parameter.is_range or type(params[parameter.name]).__name__ == parameter.type
+        assert trial.spec.why.endswith(".")
         assert all(parent < trial.number for parent in trial.spec.parents)
         if step % 7 != 6:
             run.tell(trial, None if step % 5 == 4 else toy_score(params))

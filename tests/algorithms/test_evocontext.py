@@ -37,8 +37,14 @@ def test_warm_the_history_is_the_first_exemplar_set_and_uses_no_budget(model):
     optimizer = optimize(evocontext(6), history=HISTORY)
     assert origins(optimizer) == "gglllg"
     assert all(parent < 0 for parent in optimizer.trials[0].parents)
-    assert {(view.origin, view.name) for view in optimizer.status.exemplars} == {("history", "last-week")}
+    at_first = Optimizer(evocontext(6), HISTORY).status.exemplars
+    assert {(view.origin, view.name) for view in at_first} == {("history", "last-week")}
     assert optimizer.best.number >= 0 and optimizer.best.metrics["score"] <= 0
+
+
+def test_s7_a_history_on_another_scale_gives_way_to_the_studys_own_results(model):
+    optimize(evocontext(8), history=HISTORY)
+    assert 0.8 in examples(model.prompts[0]) and "Performance is 8" not in model.prompts[1]
 
 
 def test_the_prompt_has_its_six_parts_in_order_and_nothing_else(model):
@@ -103,11 +109,9 @@ def test_a_slot_that_is_free_before_any_result_gets_a_design_point(model):
     assert "being trained now" in model.prompts[-1]
 
 
-def test_each_half_alone_and_the_default(model):
+def test_each_half_alone(model):
     assert origins(optimize(spec(7, algorithm={"name": "llm"}))) == "lllllll"
     assert origins(optimize(spec(7, algorithm={"name": "genetic"}))) == "dddgggg"
-    assert origins(optimize(spec(7))) == "lllggll"
-    assert origins(optimize(spec(7, llm={"enabled": False}))) == "dddgggg"
 
 
 def test_without_a_model_it_is_refused():

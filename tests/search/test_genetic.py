@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from evocontext.api.algorithms import Algorithm
+from evocontext.search.cube import Cube
 from evocontext.search.genetic import crossover, draw_parents, mutate, selection_probabilities
 from evocontext.search.space import Space
 from evocontext.study.validation import read_spec
@@ -21,13 +22,14 @@ def near(probability, draws=DRAWS):
 
 
 def mutants(parameter, gene, rate=METHOD.mutation_rate, sigma=METHOD.sigma):
-    space, rng = Space(read_spec(spec(parameters=[parameter])).parameters), np.random.default_rng(0)
-    return [mutate({parameter["name"]: gene}, space, rate, sigma, rng)[parameter["name"]] for _ in range(DRAWS)]
+    cube, rng = Cube(Space(read_spec(spec(parameters=[parameter])).parameters)), np.random.default_rng(0)
+    rows = mutate(cube.encode([{parameter["name"]: gene}] * DRAWS), cube, rate, sigma, rng)
+    return [cube.decode(row)[parameter["name"]] for row in rows]
 
 
 def test_parents_are_drawn_in_proportion_to_fitness():
     probabilities, rng = selection_probabilities([0.1, 0.2, 0.7], sign=1), np.random.default_rng(0)
-    pairs = [draw_parents(probabilities, rng) for _ in range(DRAWS)]
+    pairs = draw_parents(probabilities, DRAWS, rng).tolist()
     firsts = Counter(first for first, _ in pairs)
     assert [firsts[index] / DRAWS for index in range(3)] == [near(0.1), near(0.2), near(0.7)]
     assert all(first != second for first, second in pairs)
@@ -42,11 +44,12 @@ def test_s5_a_better_score_is_fitter_and_none_is_unfit(scores, sign):
 
 
 def test_a_fifth_of_the_parameters_are_swapped_each_on_its_own():
-    rng = np.random.default_rng(0)
-    pairs = [crossover({"a": 0, "b": 0}, {"a": 1, "b": 1}, METHOD.crossover_rate, rng) for _ in range(DRAWS)]
-    assert np.mean([first["a"] for first, _ in pairs]) == near(0.2)
-    assert np.mean([first["a"] and first["b"] for first, _ in pairs]) == near(0.04)
-    assert all(first[name] + second[name] == 1 for first, second in pairs for name in "ab")
+    first, second = crossover(
+        np.zeros((DRAWS, 2)), np.ones((DRAWS, 2)), METHOD.crossover_rate, np.random.default_rng(0)
+    )
+    assert first[:, 0].mean() == near(0.2)
+    assert first.all(axis=1).mean() == near(0.04)
+    assert (first + second == 1).all()
 
 
 def test_four_in_five_categories_become_a_different_one():

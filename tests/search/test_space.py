@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evocontext.search.cube import Cube
 from evocontext.search.space import OutsideSpace, Space
 from evocontext.study.validation import read_spec
 from tests.support.studies import MIXED, X, spec
@@ -50,6 +51,14 @@ def test_a_lists_numbers_are_floats_only_if_one_is_fractional():
 def test_an_inactive_parameter_is_neither_passed_nor_compared():
     space = space_of(*MIXED[4:])
     assert space.read({"solver": "adam", "momentum": 99}) == {"solver": "adam"}
-    assert space.distances([{"solver": "adam"}], [{"solver": "sgd", "momentum": 1.0}]).item() == 0.5
+    cube = Cube(space)
+    assert cube.distances(cube.encode([{"solver": "adam"}]), cube.encode([{"solver": "sgd", "momentum": 1.0}])) == 0.5
     with pytest.raises(OutsideSpace, match="momentum is missing"):
         space.read({"solver": "sgd"})
+
+
+@given(st.integers(0, 10**6))
+def test_a_row_of_the_cube_is_the_configuration_that_it_decodes_to(seed):
+    cube = Cube(space_of(*MIXED, {"name": "n", "type": "int", "min": 1, "max": 50, "log": True}))
+    rows = cube.sample(5, np.random.default_rng(seed))
+    np.testing.assert_allclose(cube.encode([cube.decode(row) for row in rows]), cube.active(rows), atol=1e-4)

@@ -56,6 +56,7 @@ REFUSED_BY_THE_SERVER_TOO = [
 ]
 
 UNSEEN_BY_CEL = [
+    ({"algorithm": {"name": "gp", "kernel": "SE - LIN"}}, "spec.algorithm.kernel", "SE + LIN * PER"),
     ({"warmStart": {"selector": {"matchExpressions": []}}}, "spec.warmStart.selector", "list the labels"),
     ({"warmStart": {"selector": {"year": 2026}}}, "spec.warmStart.selector.year", "quotes"),
     (parameter(default=2), "spec.parameters[0].default", "from 0 to 1"),

@@ -21,7 +21,9 @@ def configurations(*items):
 
 def improvise(messages, schema):
     """Valid proposals that depend on the conversation and on nothing else."""
-    rng, wanted = random.Random(json.dumps(messages)), schema["properties"]["configurations"]
+    rng, wanted = random.Random(json.dumps(messages)), schema["properties"].get("configurations")
+    if wanted is None:
+        return json.dumps({"kernel": " + ".join(rng.sample(["SE", "LIN * M3", "RQ", "PER"], 2)), "reason": "A hunch."})
 
     def value(field):
         if "enum" in field:

@@ -1,8 +1,55 @@
-"""The default: `evocontext` with a language model, and `genetic` without."""
+"""The default: the language model gets the share of trials that it earns, and a surrogate screens the others."""
 
-from evocontext.algorithms import evocontext, genetic
+from evocontext.algorithms import opening
+from evocontext.algorithms.advice import Brief, advise
+from evocontext.algorithms.rounds import packed, still_waiting
+from evocontext.algorithms.screening import Screen, remembering
 from evocontext.algorithms.search import Proposal, Search
+from evocontext.algorithms.trust import model_share
+from evocontext.search.acquisition import expected_improvement
+from evocontext.search.kernels import TuningKernel
+
+_OPENING_GUESSES = 2
+_ROWS_PER_SOURCE = 3
+_SOURCES_SHOWN = 5
+# A process fitted to so few results is surer than it should be, so its doubt is widened.
+_BOLDNESS = 2.0
 
 
 def propose(search: Search) -> Proposal:
-    return evocontext.propose(search) if search.model else genetic.propose(search)
+    search = search.free_to_borrow()
+    if search.model is None:
+        return _without_model(search)
+    share = model_share(search)
+    # The model's turn comes each time its shares add up to a whole trial.
+    credit = search.memo.get("credit", 0) + share
+    opens = search.memo.get("opens", _OPENING_GUESSES)
+    if not (opens or (credit >= 1 and search.own_results)):
+        proposal = _without_model(search)
+        return proposal._replace(memo=(proposal.memo or search.memo) | {"credit": min(credit, 1), "opens": 0})
+    first, *rest = still_waiting(search) or advise(search, _brief(search, opens or 1 + (share > 0.5)))
+    if first.fallback:
+        first = _without_model(search).in_place_of(first)
+    else:
+        earned = f"Its record earns it {share:.0%} of the trials."
+        first = first._replace(why=f"{first.why} {'It makes the opening guesses.' if opens else earned}")
+    memo = {"credit": 0 if opens else credit - 1, "opens": max(opens - 1, 0), "waiting": packed(rest)}
+    return first._replace(memo=(first.memo or search.memo) | memo)
+
+
+def _without_model(search: Search) -> Proposal:
+    if first := opening.propose(search):
+        return first
+    screen = Screen(search)
+    process = screen.fit(TuningKernel(search.cube.size))
+    choice = screen.choose(screen.surrogate.appraiser(process, expected_improvement, _BOLDNESS))
+    return remembering(choice.proposal, search, process)
+
+
+def _brief(search: Search, count: int) -> Brief:
+    past = search.past
+    studies = [
+        (past.tasks.get(source, ""), [row.params for row in rows[:_ROWS_PER_SOURCE]])
+        for source, rows in list(past.sources.items())[:_SOURCES_SHOWN]
+    ]
+    return Brief(count, search.own_results, studies)

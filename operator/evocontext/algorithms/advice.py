@@ -1,9 +1,12 @@
 """The language model's half of a round: ask, check every proposal, and ask once more for what was wrong."""
 
 import reprlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from evocontext.algorithms.search import Proposal, Result, Search
+from evocontext.algorithms.results import Result
+from evocontext.algorithms.search import Proposal, Search
 from evocontext.api.base import Json
 from evocontext.api.scalars import Params
 from evocontext.api.trial import Usage
@@ -15,6 +18,14 @@ from evocontext.search.space import Key, OutsideSpace
 _MAX_EXAMPLES = 200
 _MAX_UNSCORED = 10
 _MAX_TAKEN = 30
+
+
+class Brief(NamedTuple):
+    wanted: int
+    examples: Sequence[Result] | None
+    """None shows the model nothing of the study's trials."""
+    studies: Sequence[tuple[str, Sequence[Params]]] = ()
+    """Earlier studies: each one's task, and its best configurations."""
 
 
 @dataclass
@@ -52,11 +63,11 @@ class _Batch:
             self.rejections.append(("Repeat", f"{label} is a repeat of one that was already tried."))
 
 
-def advise(search: Search) -> list[Proposal]:
+def advise(search: Search, brief: Brief) -> list[Proposal]:
     """The model's proposals. A place that it could not fill has only its `fallback` set."""
     assert search.model
     model, spec, batch = search.model, search.spec, _Batch(search)
-    messages, missing = _first_request(search), spec.algorithm.proposals
+    messages, missing = _first_request(search, brief), brief.wanted
     for _ in range(2):
         reply = model.ask(messages, prompts.reply_schema(spec.parameters, missing))
         if reply is None or not (missing := batch.take(reply, missing)):
@@ -67,24 +78,21 @@ def advise(search: Search) -> list[Proposal]:
         messages = [*messages, answer, prompts.second_request(spec, complaints, taken, missing)]
     model.usage += Usage(repeats=batch.repeats)
     asked_in = search.number if model.transcript else None
+    why = f"The language model proposed it, {'from the results so far' if brief.examples else 'seeing no result'}."
     reasons = [model.fault.reason] * missing if model.fault else [reason for reason, _ in batch.rejections]
     return [
-        *(Proposal(params, "llm", asked_in=asked_in) for params in batch.accepted.values()),
+        *(Proposal(params, "llm", why=why, asked_in=asked_in) for params in batch.accepted.values()),
         *(Proposal({}, "", fallback=reasons[place % len(reasons)], asked_in=asked_in) for place in range(missing)),
     ]
 
 
-def _first_request(search: Search) -> list[Message]:
-    if not search.spec.algorithm.examples:
-        return prompts.first_request(search.spec, [], [], [])
-    examples = [(result.params, result.value) for result in _examples(search)]
-    return prompts.first_request(search.spec, examples, search.failed[-_MAX_UNSCORED:], search.running[-_MAX_UNSCORED:])
-
-
-def _examples(search: Search) -> list[Result]:
-    options = search.spec.algorithm
-    offspring = [r for r in search.results if r.origin == "genetic"] if options.example_scope == "offspring" else []
-    chosen = (offspring or search.results)[: _MAX_EXAMPLES if options.example_scope == "all" else options.examples]
-    if options.example_order == "random":
-        return [chosen[index] for index in search.rng.permutation(len(chosen))]
-    return chosen[::-1] if options.example_order == "ascending" else chosen
+def _first_request(search: Search, brief: Brief) -> list[Message]:
+    if brief.examples is None:
+        return prompts.first_request(search.spec, brief.wanted, prompts.Knowledge())
+    knowledge = prompts.Knowledge(
+        examples=[(result.params, result.value) for result in brief.examples[:_MAX_EXAMPLES]],
+        failed=search.failed[-_MAX_UNSCORED:],
+        running=search.running[-_MAX_UNSCORED:],
+        studies=brief.studies,
+    )
+    return prompts.first_request(search.spec, brief.wanted, knowledge)

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from evocontext.algorithms import design
+from evocontext.algorithms.results import named
 from evocontext.algorithms.search import Proposal, Search
-from evocontext.search.genetic import crossover, draw_parents, genome_of, mutate, selection_probabilities
+from evocontext.search.genetic import crossover, draw_parents, mutate, selection_probabilities
 
 _MATINGS = 50
 _NEIGHBOURS = 200
@@ -14,7 +17,7 @@ def breed(search: Search, count: int) -> list[Proposal]:
     """Up to `count` new children; or one design point, if there is no parent or no child is new."""
     children: dict[object, Proposal] = {}
     for child in _offspring(search):
-        if search.is_new(child.params) and not _nearest_to_a_failure(search, child):
+        if search.is_new(child.params):
             children.setdefault(search.space.key(child.params), child)
         if len(children) == count:
             break
@@ -22,22 +25,22 @@ def breed(search: Search, count: int) -> list[Proposal]:
 
 
 def _offspring(search: Search) -> Iterator[Proposal]:
-    if not search.results:
+    """Less those that lie nearer to a failure than to any result."""
+    if not search.exemplars:
         return
-    space, rng, options = search.space, search.rng, search.spec.algorithm
-    probabilities = selection_probabilities([r.value for r in search.results], search.spec.objectives[0].sign)
+    cube, rng, options = search.cube, search.rng, search.spec.algorithm
+    probabilities = selection_probabilities([result.value for result in search.exemplars], search.sign)
+    failed = cube.encode(search.failed[-_NEIGHBOURS:])
+    worked = cube.encode([result.params for result in search.exemplars[: _NEIGHBOURS if search.failed else 0]])
     for _ in range(_MATINGS):
-        parents = [search.results[index] for index in draw_parents(probabilities, rng)]
-        first, second = (genome_of(parent.params, space, rng) for parent in parents)
+        parents = [search.exemplars[place] for place in draw_parents(probabilities, 1, rng)[0]]
+        first, second = cube.filled(cube.encode([parent.params for parent in parents]), rng)
+        children = np.array(crossover(first, second, options.crossover_rate, rng))
+        children = mutate(children, cube, options.mutation_rate, options.sigma, rng)
+        to_failure, to_result = (
+            cube.distances(cube.active(children), rows).min(axis=1, initial=np.inf) for rows in (failed, worked)
+        )
         numbers = list(dict.fromkeys(parent.number for parent in parents))
-        for genome in crossover(first, second, options.crossover_rate, rng):
-            mutant = mutate(genome, space, options.mutation_rate, options.sigma, rng)
-            yield Proposal(space.active(mutant), "genetic", numbers)
-
-
-def _nearest_to_a_failure(search: Search, child: Proposal) -> bool:
-    if not search.failed:
-        return False
-    to_failure = search.space.distances([child.params], search.failed[-_NEIGHBOURS:]).min()
-    to_result = search.space.distances([child.params], [r.params for r in search.results[:_NEIGHBOURS]]).min()
-    return bool(to_failure < to_result)
+        for child in children[to_result <= to_failure]:
+            params = cube.decode(child, [parent.params for parent in parents])
+            yield Proposal(params, "genetic", numbers, f"It was bred from {named(parents)}, drawn by fitness.")

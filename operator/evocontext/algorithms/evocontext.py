@@ -14,6 +14,6 @@ def _next_round(search: Search) -> Round:
             return "llm"
         case "llm":
             return "genetic"
-        case None if not search.warm:
+        case None if not search.past.leaders:
             return "opening"
     return search.spec.algorithm.first

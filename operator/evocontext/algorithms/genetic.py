@@ -9,6 +9,6 @@ _FOUNDERS = 3
 
 
 def propose(search: Search) -> Proposal:
-    if len(search.tried) < _FOUNDERS and not search.warm:
+    if len(search.tried) < _FOUNDERS and not search.past.leaders:
         return design.propose(search)
     return continue_round(search, "genetic") or start_round(search, "genetic")

@@ -1,26 +1,32 @@
 """What an algorithm is given, and what it gives back."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from evocontext.algorithms.results import Past, Result
 from evocontext.api.base import Json
 from evocontext.api.scalars import Params
 from evocontext.api.study import StudySpec
 from evocontext.llm.model import Consultation
+from evocontext.search.cube import Cube
 from evocontext.search.space import Key, Space
 
+_RESULTS_TO_JUDGE_A_SCALE = 5
 
-class Result(NamedTuple):
-    """An exemplar: a trial that succeeded, or a row of the history, whose number is negative."""
 
-    number: int
+class Turn(NamedTuple):
+    """A trial of this study, whatever became of it."""
+
     origin: str
     params: Params
-    value: float
+    value: float | None
+    judged: bool
+    """It has a result, or failed by its own fault."""
+    fallback: str | None
 
 
 class Proposal(NamedTuple):
@@ -31,6 +37,12 @@ class Proposal(NamedTuple):
     fallback: str | None = None
     asked_in: int | None = None
     memo: Json | None = None
+    """None passes on the memo as it was."""
+
+    def in_place_of(self, missing: "Proposal") -> "Proposal":
+        """As the fallback for a proposal that the model did not make."""
+        why = f"The language model gave nothing usable ({missing.fallback}). {self.why}"
+        return self._replace(why=why, fallback=missing.fallback, asked_in=missing.asked_in)
 
 
 @dataclass(frozen=True)
@@ -40,24 +52,54 @@ class Search:
     number: int
     """The number of the trial to propose."""
     rng: np.random.Generator
-    results: list[Result]
+    own_results: list[Result]
     """Best first."""
-    failed: list[Params]
+    turns: list[Turn]
+    """Oldest first."""
     running: list[Params]
-    tried: list[Params]
-    """Every trial of this study, whatever became of it, oldest first."""
     taken: set[Key]
     """Proposing one of these would be a repeat."""
+    past: Past
     memo: Json
     """What the last proposal left for this one."""
     model: Consultation | None
+    may_borrow: bool = False
 
     @property
-    def warm(self) -> bool:
-        return any(result.number < 0 for result in self.results)
+    def cube(self) -> Cube:
+        return self.past.cube
+
+    @property
+    def sign(self) -> int:
+        return self.past.sign
+
+    @cached_property
+    def tried(self) -> list[Params]:
+        return [turn.params for turn in self.turns]
+
+    @cached_property
+    def failed(self) -> list[Params]:
+        return [turn.params for turn in self.turns if turn.judged and turn.value is None]
+
+    @cached_property
+    def exemplars(self) -> list[Result]:
+        """Own results and the history, best first. A source leaves once its scores prove to be on another scale."""
+        own = sorted(result.value for result in self.own_results)
+        rows = [
+            row
+            for rows in self.past.sources.values()
+            if len(own) < _RESULTS_TO_JUDGE_A_SCALE or _overlap(own, sorted(row.value for row in rows))
+            for row in rows
+        ]
+        return sorted(self.own_results + rows, key=lambda result: result.value, reverse=self.sign > 0)
+
+    def free_to_borrow(self) -> "Search":
+        """For an algorithm that takes the history's rows as advice, and not as this study's own results."""
+        return replace(self, may_borrow=True)
 
     def is_new(self, params: Params) -> bool:
-        return self.space.key(params) not in self.taken
+        key = self.space.key(params)
+        return key not in self.taken and (self.may_borrow or key not in self.past.keys)
 
     @cached_property
     def first_untried(self) -> Params | None:
@@ -70,3 +112,7 @@ class Search:
                 return params
         assert self.first_untried is not None
         return self.first_untried
+
+
+def _overlap(these: Sequence[float], those: Sequence[float]) -> bool:
+    return these[0] <= those[-1] and those[0] <= these[-1]

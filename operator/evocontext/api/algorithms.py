@@ -2,14 +2,16 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 from pydantic.alias_generators import to_camel
 
 from evocontext.api.base import Rule, Written
+from evocontext.api.kernel_grammar import MAX_KERNEL_LENGTH, parse_kernel
 from evocontext.api.scalars import NOT_BOOLEAN, Count
 
-AlgorithmName = Literal["adaptive", "evocontext", "genetic", "llm", "random"]
+AlgorithmName = Literal["adaptive", "cake", "evocontext", "genetic", "gp", "llm", "random"]
 NEEDS_MODEL = ("evocontext", "llm")
+USES_MODEL = ("adaptive", "cake", *NEEDS_MODEL)
 
 _BREEDING = ("crossover_rate", "mutation_rate", "sigma")
 _PROMPTING = ("proposals", "examples", "example_order", "example_form", "example_scope", "show_scores")
@@ -17,9 +19,16 @@ _OWNERS = {
     "first": ["evocontext"],
     **{option: ["evocontext", "genetic"] for option in _BREEDING},
     **{option: ["evocontext", "llm"] for option in _PROMPTING},
+    **{option: ["gp"] for option in ("acquisition", "kernel")},
+    **{option: ["cake"] for option in ("baker", "mutation")},
 }
 
 Probability = Annotated[float, Field(ge=0, le=1), NOT_BOOLEAN]
+
+
+def _kernel(text: str) -> str:
+    parse_kernel(text)
+    return text
 
 
 def _only_for(option: str, owners: list[str]) -> Rule:
@@ -36,7 +45,7 @@ class Algorithm(Written):
     """The search algorithm, with its own options beside its name."""
 
     name: AlgorithmName = "adaptive"
-    """`adaptive` is `evocontext` when the study has a language model, and `genetic` when it has none."""
+    """What proposes the trials. `adaptive` works with a language model or without."""
     first: Literal["genetic", "llm"] = "genetic"
     """evocontext: which half runs first once there are examples."""
     crossover_rate: Probability = 0.2
@@ -57,6 +66,14 @@ class Algorithm(Written):
     """evocontext, llm: show the best results, all of them (up to 200), or the best genetic offspring."""
     show_scores: bool = True
     """evocontext, llm: whether an example ends with its score."""
+    acquisition: Literal["ei", "pi", "ucb"] = "ei"
+    """gp: expected improvement, probability of improvement, or a confidence bound that narrows as results come."""
+    kernel: Annotated[str, Field(max_length=MAX_KERNEL_LENGTH), AfterValidator(_kernel)] | None = None
+    """gp: an expression over SE, PER, LIN, RQ, M3 and M5 with +, * and brackets. Without it, adaptive's kernel."""
+    baker: bool = True
+    """cake: let every kernel nominate a point. If false, the kernel with the lowest BIC decides alone."""
+    mutation: bool = True
+    """cake: whether the fittest kernel is mutated."""
 
     rules = tuple(_only_for(option, owners) for option, owners in _OWNERS.items())
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field, WithJsonSchema
 
-from evocontext.api.algorithms import NEEDS_MODEL, Algorithm, Llm
+from evocontext.api.algorithms import NEEDS_MODEL, USES_MODEL, Algorithm, Llm
 from evocontext.api.base import Model, Rule, Written
 from evocontext.api.objectives import Metrics, Objective
 from evocontext.api.parameters import MAX_PARAMETERS, Parameters
@@ -130,7 +130,7 @@ class StudySpec(Written):
 
     @property
     def wants_model(self) -> bool:
-        return self.llm.enabled and self.algorithm.name in ("adaptive", *NEEDS_MODEL)
+        return self.llm.enabled and self.algorithm.name in USES_MODEL
 
 
 class EvoContextStudy(Model):

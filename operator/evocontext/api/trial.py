@@ -44,7 +44,7 @@ class Usage(Model):
     repeats: int = 0
     """Proposals of the model that had been tried already."""
     fallbacks: int = 0
-    """Trials that the model should have proposed, and something else did."""
+    """Trials that the model should have proposed, and something else did. Under cake, kernels."""
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(**{field: count + getattr(other, field) for field, count in self})
@@ -131,7 +131,7 @@ class Trial(Model):
 
     spec: TrialSpec
     run: TrialRun = TrialRun()
-    transcript: list[Exchange] = Field(default=[], max_length=2)
+    transcript: list[Exchange] = Field(default=[], max_length=6)
     """The prompts and replies of the request made for this trial and the next ones of its batch."""
 
     @property

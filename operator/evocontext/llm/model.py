@@ -56,7 +56,7 @@ class Consultation:
             self.usage += Usage(calls=completion.calls, tokens=completion.tokens)
             self.fault = completion.fault
             # A follow-up repeats the first exchange, which is kept already.
-            prompt = "\n\n".join(message.content for message in (messages[-1:] if self.transcript else messages))
+            prompt = "\n\n".join(message.content for message in (messages[-1:] if len(messages) > 2 else messages))
             self.transcript.append(Exchange(prompt=_bounded(prompt), reply=_bounded(completion.text)))
             return None if completion.fault else completion.text
         return None

@@ -38,7 +38,7 @@ class Range:
         # Decimals, so that three steps of 0.1 are 0.3.
         self._origin = Decimal(repr(self._low))
         self._step = Decimal(repr(parameter.step or 1)) if parameter.step or self._type is int else None
-        self.count: int | None = None
+        self.count = 1 if self._low == self._high else None
         if self._step:
             self.count = int((Decimal(repr(self._high)) - self._origin) / self._step + Decimal("1e-9")) + 1
             self._high = float(self._level(self.count - 1))
@@ -62,12 +62,12 @@ class Range:
 
     def quantile(self, share: float) -> Value:
         """Uniform shares give uniform values, in which the end levels count as much as the others."""
-        if self.count and not self.parameter.log:
+        if self._step and self.count and not self.parameter.log:
             return self._level(min(int(share * self.count), self.count - 1))
         return self.from_unit(share)
 
     def __iter__(self) -> Iterator[Value]:
-        if self.count:
+        if self._step and self.count:
             return map(self._level, range(self.count))
         steps = 10**_DIGITS if self._span else 1
         return (value for value, _ in groupby(self.from_unit(index / steps) for index in range(steps + 1)))

@@ -1,19 +1,14 @@
-"""Selection, crossover and mutation, as in EvoContext (Electronics 14(11), 2253, 2025).
-
-A genome has a value for every parameter, active or not, so that a child can switch one on.
-"""
+"""Selection, crossover and mutation, as in EvoContext (Electronics 14(11), 2253, 2025). A genome is a row of a Cube."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evocontext.api.scalars import Params, Value, same_value
-from evocontext.search.dimensions import Dimension
-from evocontext.search.space import Space
+from evocontext.search.cube import Array, Cube
 
 
-def selection_probabilities(values: Sequence[float], sign: int) -> NDArray[np.float64]:
+def selection_probabilities(values: Sequence[float], sign: int) -> Array:
     """Proportional to fitness: the score itself, the inverse of a loss, or else the lead over the worst."""
     scores = np.array(values) / (np.abs(values).max() or 1)
     if scores.min() > 0:
@@ -23,38 +18,26 @@ def selection_probabilities(values: Sequence[float], sign: int) -> NDArray[np.fl
         fitness = lead / (lead.max() or 1) + 1 / len(scores)
     # The floor keeps a second parent within reach of scores that span hundreds of decades.
     fitness = np.maximum(fitness, 1e-12)
-    probabilities: NDArray[np.float64] = fitness / fitness.sum()
+    probabilities: Array = fitness / fitness.sum()
     return probabilities
 
 
-def draw_parents(probabilities: NDArray[np.float64], rng: np.random.Generator) -> tuple[int, int]:
-    """Two different ones, unless there is only one."""
-    first, second = rng.choice(len(probabilities), size=2, replace=len(probabilities) == 1, p=probabilities)
-    return int(first), int(second)
+def draw_parents(probabilities: Array, count: int, rng: np.random.Generator) -> NDArray[np.intp]:
+    """`count` pairs, each of two different parents unless there is only one."""
+    # The two that come first in a race of exponential clocks are a draw without replacement.
+    arrivals = rng.exponential(size=(count, len(probabilities))) / probabilities
+    return np.argsort(arrivals, axis=1)[:, [0, min(1, len(probabilities) - 1)]]
 
 
-def genome_of(params: Params, space: Space, rng: np.random.Generator) -> Params:
-    """What is inactive, or outside a space that has been edited, is drawn at random."""
-    genes = {name: dimension.read(params.get(name)) for name, dimension in space.dimensions.items()}
-    return {
-        name: space.dimensions[name].quantile(rng.random()) if gene is None else gene for name, gene in genes.items()
-    }
+def crossover(first: Array, second: Array, rate: float, rng: np.random.Generator) -> tuple[Array, Array]:
+    swapped = rng.random(first.shape) < rate
+    return np.where(swapped, second, first), np.where(swapped, first, second)
 
 
-def crossover(first: Params, second: Params, rate: float, rng: np.random.Generator) -> tuple[Params, Params]:
-    swapped = [name for name in first if rng.random() < rate]
-    return first | {name: second[name] for name in swapped}, second | {name: first[name] for name in swapped}
-
-
-def mutate(genome: Params, space: Space, rate: float, sigma: float, rng: np.random.Generator) -> Params:
-    return {
-        name: _mutated(gene, space.dimensions[name], sigma, rng) if rng.random() < rate else gene
-        for name, gene in genome.items()
-    }
-
-
-def _mutated(gene: Value, dimension: Dimension, sigma: float, rng: np.random.Generator) -> Value:
-    if dimension.ordered:
-        return dimension.from_unit(dimension.to_unit(gene) + rng.normal(0, sigma))
-    others = [value for value in dimension if not same_value(value, gene)]
-    return others[rng.integers(len(others))] if others else gene
+def mutate(genomes: Array, cube: Cube, rate: float | Array, sigma: float | Array, rng: np.random.Generator) -> Array:
+    """A number gets normal noise, and a category becomes a different one."""
+    noisy = genomes + sigma * rng.normal(size=genomes.shape)
+    counts = np.where(cube.ordered, 1, cube.counts)
+    shifts = 1 + np.floor(rng.random(genomes.shape) * (counts - 1))
+    others = (np.round(genomes * (counts - 1)) + shifts) % counts * cube.strides
+    return cube.snap(np.where(rng.random(genomes.shape) < rate, np.where(cube.ordered, noisy, others), genomes))

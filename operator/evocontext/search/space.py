@@ -1,11 +1,9 @@
 """The search space. An inactive parameter is neither passed, nor compared, nor counted toward a repeat."""
 
-import math
 import reprlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from evocontext.api.parameters import Parameter, parents_first
 from evocontext.api.scalars import Params, Value, as_text, same_value
@@ -21,13 +19,12 @@ class OutsideSpace(ValueError):
 class Space:
     def __init__(self, parameters: Sequence[Parameter]) -> None:
         self.dimensions = {parameter.name: dimension_of(parameter) for parameter in parameters}
-        self._parents_first = [self.dimensions[name] for name in parents_first(parameters)]
-        self._ordered = np.array([dimension.ordered for dimension in self.dimensions.values()])
+        self.parents_first = [self.dimensions[name] for name in parents_first(parameters)]
 
     def build(self, choose: Callable[[Dimension], Value | None]) -> Params:
         """The configuration that `choose` gives when asked for each active parameter, in the declared order."""
         chosen: Params = {}
-        for dimension in self._parents_first:
+        for dimension in self.parents_first:
             if _is_active(dimension, chosen) and (value := choose(dimension)) is not None:
                 chosen[dimension.parameter.name] = value
         return self._in_order(chosen)
@@ -74,25 +71,13 @@ class Space:
         """Every configuration, lazily."""
         return self._completions({}, 0)
 
-    def distances(self, these: Sequence[Params], those: Sequence[Params]) -> NDArray[np.float64]:
-        """Differing categories plus differences on the unit scale, over the number of parameters."""
-        gaps = np.nan_to_num(np.abs(self._to_unit(these)[:, None] - self._to_unit(those)[None]))
-        distances: NDArray[np.float64] = np.where(self._ordered, gaps, gaps > 0).mean(axis=2)
-        return distances
-
-    def _to_unit(self, points: Sequence[Params]) -> NDArray[np.float64]:
-        named = self.dimensions.items()
-        return np.array(
-            [[d.to_unit(point[name]) if name in point else math.nan for name, d in named] for point in points]
-        )
-
     def _in_order(self, params: Params) -> Params:
         return {name: params[name] for name in self.dimensions if name in params}
 
     def _completions(self, chosen: Params, depth: int) -> Iterator[Params]:
-        if depth == len(self._parents_first):
+        if depth == len(self.parents_first):
             yield self._in_order(chosen)
-        elif _is_active(dimension := self._parents_first[depth], chosen):
+        elif _is_active(dimension := self.parents_first[depth], chosen):
             for value in dimension:
                 yield from self._completions(chosen | {dimension.parameter.name: value}, depth + 1)
         else:

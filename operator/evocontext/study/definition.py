@@ -1,8 +1,10 @@
 """A study as the engine holds it: its spec and identity, and all that follows from those alone."""
 
 from collections.abc import Collection, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
+from evocontext.algorithms.results import Past, Result
 from evocontext.api import names
 from evocontext.api.algorithms import NEEDS_MODEL
 from evocontext.api.base import Json
@@ -11,6 +13,7 @@ from evocontext.api.scalars import Params
 from evocontext.api.study import StudySpec
 from evocontext.api.trial import Trial, TrialView
 from evocontext.llm.model import LanguageModel
+from evocontext.search.cube import Cube
 from evocontext.search.space import Key, Space
 from evocontext.study.history import fit_history
 from evocontext.study.placeholders import render
@@ -60,6 +63,12 @@ class Study:
         self.spec_version = names.digest(written)[:10]
         self.trainer_version = names.digest(written.get("trial"))[:10]
         self._points: dict[int, Point] = {}
+
+    @cached_property
+    def past(self) -> Past:
+        history, metric = self.history, self.objective.metric
+        rows = [Result(row.number, row.origin, row.params, row.metrics[metric], row.name) for row in history.leaders]
+        return Past(Cube(self.space), self.objective.sign, rows, history.keys, history.tasks)
 
     def trial_name(self, trial: Trial) -> str:
         return names.trial_name(self.name, trial.number)

@@ -5,7 +5,8 @@ from datetime import datetime
 
 import numpy as np
 
-from evocontext.algorithms.search import Result, Search
+from evocontext.algorithms.results import Result
+from evocontext.algorithms.search import Search, Turn
 from evocontext.api.status import StudyStatus
 from evocontext.api.trial import Trial
 from evocontext.llm.model import Consultation
@@ -15,35 +16,38 @@ from evocontext.study.status import last_consulting
 
 
 def search_of(study: Study, trials: Sequence[Trial], status: StudyStatus, now: datetime) -> Search:
-    number, metric = status.trials.created, study.objective.metric
+    number = status.trials.created
     placed = [(trial, study.point(trial)) for trial in trials]
     results = [
         Result(trial.spec.number, trial.spec.origin, point.params, trial.run.value)
         for trial, point in placed
         if trial.run.value is not None
     ]
-    results += [Result(row.number, row.origin, row.params, row.metrics[metric]) for row in study.history.rows]
-    results.sort(key=lambda result: result.value, reverse=study.objective.sign > 0)
     return Search(
         spec=study.spec,
         space=study.space,
         number=number,
         # Seeded by the trial's number, so that a restart draws what an undisturbed run would.
         rng=np.random.default_rng([study.seed, number]),
-        results=results,
-        failed=[point.params for trial, point in placed if _failed_by_its_params(study, trial)],
+        own_results=sorted(results, key=lambda result: result.value, reverse=study.objective.sign > 0),
+        turns=[
+            Turn(trial.spec.origin, point.params, trial.run.value, _is_judged(study, trial), trial.spec.fallback)
+            for trial, point in placed
+        ],
         running=[point.params for trial, point in placed if not trial.finished],
-        tried=[point.params for _, point in placed],
-        taken={point.key for _, point in placed} | study.history.keys,
+        taken={point.key for _, point in placed},
+        past=study.past,
         # An older memo would hand out again what a deleted trial ran.
         memo=trials[-1].spec.memo if trials and trials[-1].number == number - 1 else {},
         model=_consultation(study, trials, status, now),
     )
 
 
-def _failed_by_its_params(study: Study, trial: Trial) -> bool:
+def _is_judged(study: Study, trial: Trial) -> bool:
     run = trial.run
-    return run.phase == "Failed" and run.reason not in BLAMELESS and run.trainer_version == study.trainer_version
+    if run.phase != "Failed":
+        return run.phase == "Succeeded"
+    return run.reason not in BLAMELESS and run.trainer_version == study.trainer_version
 
 
 def _consultation(study: Study, trials: Sequence[Trial], status: StudyStatus, now: datetime) -> Consultation | None:

@@ -35,7 +35,7 @@ def propose(study: Study, trials: Sequence[Trial], status: StudyStatus, now: dat
         asked_in=proposal.asked_in if keeps_transcript else None,
         llm=None if usage == Usage() else usage,
         llm_fault=model.fault if model else None,
-        memo=proposal.memo or {},
+        memo=search.memo if proposal.memo is None else proposal.memo,
     )
     return refreshed(study, Trial(spec=spec, transcript=model.transcript if model and keeps_transcript else []))
 
@@ -44,11 +44,10 @@ def _choose(study: Study, trials: Sequence[Trial], status: StudyStatus, search: 
     if search.number == 0 and (defaults := study.space.defaults()):
         return Proposal(defaults, "user", why="These are the defaults, to compare the others with.")
     if waiting := study.waiting(trials, status.ledger.enqueued):
-        # The memo is passed on, so that the algorithm finds it after the interruption.
-        return Proposal(waiting[0].params, "user", why="It was asked for in spec.enqueue.", memo=search.memo)
+        return Proposal(waiting[0].params, "user", why="It was asked for in spec.enqueue.")
     if search.first_untried is not None:
         return ALGORITHMS[study.spec.algorithm.name](search)
-    return _from_history(study, trials, search) or _after_repair(study, trials)
+    return _from_history(search) or _after_repair(study, trials)
 
 
 def _after_repair(study: Study, trials: Sequence[Trial]) -> Proposal | None:
@@ -66,9 +65,8 @@ def _after_repair(study: Study, trials: Sequence[Trial]) -> Proposal | None:
     return None
 
 
-def _from_history(study: Study, trials: Sequence[Trial], search: Search) -> Proposal | None:
+def _from_history(search: Search) -> Proposal | None:
     # The history's rows are run only when nothing else is left, since `best` must be the study's own.
-    tried = {study.point(trial).key for trial in trials}
-    rows = (result for result in search.results if result.number < 0 and study.space.key(result.params) not in tried)
+    rows = (row for row in search.past.leaders if search.space.key(row.params) not in search.taken)
     why = "Only the history's own configurations are left."
     return next((Proposal(row.params, "history", [row.number], why) for row in rows), None)

@@ -1,0 +1,98 @@
+"""Choosing one trial from many candidates by what a surrogate expects of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from evocontext.algorithms import design
+from evocontext.algorithms.results import Result, named
+from evocontext.algorithms.search import Proposal, Search
+from evocontext.api.scalars import Params
+from evocontext.search.candidates import fresh, offspring
+from evocontext.search.cube import Array
+from evocontext.search.kernels import Kernel
+from evocontext.search.process import Process, averaged, best_and_others
+from evocontext.search.surrogate import Appraiser, Evidence, Surrogate
+
+_MAX_RESULTS = 120
+_MAX_UNSCORED = 30
+_FRESH, _BRED, _BORROWED, _POLISHED = 120, 160, 20, 80
+
+
+class Choice(NamedTuple):
+    proposal: Proposal
+    worth: float
+
+    def credited(self, why: str) -> Proposal:
+        """For algorithms in which breeding is merely how the surrogate's optimum is found."""
+        proposal = self.proposal
+        return proposal if proposal.origin in ("design", "history") else Proposal(proposal.params, "surrogate", why=why)
+
+
+@dataclass(frozen=True)
+class Screen:
+    search: Search
+
+    @cached_property
+    def surrogate(self) -> Surrogate:
+        search, cube = self.search, self.search.cube
+        scores = search.sign * np.array([result.value for result in search.own_results])
+        kept = best_and_others(scores, _MAX_RESULTS, search.rng)
+        evidence = Evidence(
+            results=cube.encode([search.own_results[place].params for place in kept]),
+            scores=scores[kept],
+            failed=cube.encode(search.failed[-_MAX_UNSCORED:]),
+            running=cube.encode(search.running[-2 * _MAX_UNSCORED :]),
+        )
+        return Surrogate(cube, evidence, search.past.transfer)
+
+    def fit(self, kernel: Kernel) -> Process:
+        start = self.search.memo.get("fit")
+        return averaged(self.surrogate.observations(kernel), self.search.rng, start and np.array(start, dtype=float))
+
+    def choose(self, worth: Appraiser) -> Choice:
+        """The best new candidate. Its origin is where it came from: a fresh draw, breeding, or the history."""
+        search, cube, rng = self.search, self.search.cube, self.search.rng
+        rows, sources = self._pool
+        worths = worth(cube.active(rows))
+        # A second generation, bred from the best candidates, climbs the last way.
+        leaders = np.argsort(-worths)
+        polished = offspring(cube, rows[leaders], _POLISHED, rng, sigma=0.1)
+        sources = [*sources, *(sources[leaders[first]] for first, _ in polished.parents)]
+        rows, worths = np.vstack([rows, polished.rows]), np.append(worths, worth(cube.active(polished.rows)))
+        for place in np.argsort(-worths, kind="stable"):
+            parents = sources[place]
+            params = cube.decode(rows[place], [parent.params for parent in parents])
+            if search.is_new(params):
+                return Choice(_traced(params, parents), float(worths[place]))
+        return Choice(design.propose(search), 0)
+
+    @cached_property
+    def _pool(self) -> tuple[Array, list[Sequence[Result]]]:
+        search, cube, rng = self.search, self.search.cube, self.search.rng
+        blocks, sources = [fresh(cube, _FRESH, rng)], list[Sequence[Result]]([()] * _FRESH)
+        borrowed = search.past.leaders[:_BORROWED]
+        for elite, count in ((search.own_results[:_BORROWED], _BRED), (borrowed, _BRED // 4)):
+            if elite:
+                bred = offspring(cube, cube.encode([result.params for result in elite]), count, rng)
+                blocks.append(bred.rows)
+                sources += [(elite[first], elite[second]) for first, second in bred.parents.tolist()]
+        blocks.append(cube.filled(cube.encode([result.params for result in borrowed]), rng))
+        return np.vstack(blocks), [*sources, *((result,) for result in borrowed)]
+
+
+def remembering(proposal: Proposal, search: Search, process: Process) -> Proposal:
+    return proposal._replace(memo=search.memo | {"fit": process.draws[0].round(2).tolist()})
+
+
+def _traced(params: Params, parents: Sequence[Result]) -> Proposal:
+    numbers = list(dict.fromkeys(parent.number for parent in parents))
+    if not parents:
+        return Proposal(params, "surrogate", why="The surrogate expects the most from this fresh point.")
+    if parents[0].number < 0 and parents[0].params == params:
+        why = f"The surrogate expects the most from this configuration of {parents[0].source}."
+        return Proposal(params, "history", numbers[:1], why)
+    return Proposal(params, "genetic", numbers, f"The surrogate expects the most from this child of {named(parents)}.")
