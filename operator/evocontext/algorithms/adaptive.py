@@ -1,5 +1,7 @@
 """The default: the language model gets the share of trials that it earns, and a surrogate screens the others."""
 
+from math import inf
+
 from evocontext.algorithms import opening
 from evocontext.algorithms.advice import Brief, advise
 from evocontext.algorithms.rounds import packed, still_waiting
@@ -13,7 +15,9 @@ _OPENING_GUESSES = 2
 _ROWS_PER_SOURCE = 3
 _SOURCES_SHOWN = 5
 # A process fitted to so few results is surer than it should be, so its doubt is widened.
-_BOLDNESS = 2.0
+_BOLDNESS = 1.3
+_FIRST_SPACING = 0.45
+_CLOSING_TRIALS = 5
 
 
 def propose(search: Search) -> Proposal:
@@ -42,8 +46,15 @@ def _without_model(search: Search) -> Proposal:
         return first
     screen = Screen(search)
     process = screen.fit(TuningKernel(search.cube.size))
-    choice = screen.choose(screen.surrogate.appraiser(process, expected_improvement, _BOLDNESS))
+    choice = screen.choose(screen.surrogate.appraiser(process, expected_improvement, _BOLDNESS, _spacing(search)))
     return remembering(choice.proposal, search, process)
+
+
+def _spacing(search: Search) -> float:
+    """Early on, a trial beside another teaches little. This shrinks as the space fills and the budget ends."""
+    trials_left = (search.spec.budget.trials or inf) - search.number
+    halvings = len(search.turns) / (4 * search.cube.size)
+    return float(_FIRST_SPACING * 0.5**halvings * min(trials_left / _CLOSING_TRIALS, 1) ** 2)
 
 
 def _brief(search: Search, count: int) -> Brief:

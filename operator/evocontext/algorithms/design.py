@@ -7,7 +7,7 @@ from evocontext.algorithms.search import Proposal, Search
 _CANDIDATES = 24
 _NEIGHBOURS = 200
 # Far enough from the centre to show a parameter's effect, and short of the extremes, where training tends to break.
-_REACH = 0.3
+_REACH = 0.25
 
 
 def propose(search: Search) -> Proposal:

@@ -3,7 +3,7 @@
 from evocontext.algorithms import design
 from evocontext.algorithms.search import Proposal, Search
 
-_RESULTS_NEEDED = 2
+_RESULTS_NEEDED, _TRIALS_NEEDED = 2, 3
 _BORROWED_TRIALS = 3
 _ROWS_PER_BORROWED_TRIAL = 10
 _CANDIDATES = 150
@@ -11,7 +11,7 @@ _CANDIDATES = 150
 
 def propose(search: Search) -> Proposal | None:
     """None once the surrogate can take over."""
-    ready = len(search.own_results) >= _RESULTS_NEEDED
+    ready = len(search.own_results) >= _RESULTS_NEEDED and len(search.turns) >= _TRIALS_NEEDED
     borrowed = sum(turn.origin == "history" for turn in search.turns)
     # A thin history deserves its best row a trial, and no more.
     deserved = min(_BORROWED_TRIALS, -(-len(search.past.leaders) // _ROWS_PER_BORROWED_TRIAL))

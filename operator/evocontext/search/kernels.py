@@ -69,8 +69,8 @@ class Kernel(Protocol):
 
 
 def _relevance(draws: Singles) -> Singles:
-    """Inverse squared length scales. Surfaces are expected to be smooth: the median scale is 0.7 √d."""
-    relevance: Singles = np.exp(-2 * 0.9 * draws) / np.float32(0.7**2 * draws.shape[1])
+    """Inverse squared length scales. Surfaces are expected to be smooth: the median scale is 0.6 √d."""
+    relevance: Singles = np.exp(-2 * 0.85 * draws) / np.float32(0.6**2 * draws.shape[1])
     return relevance
 
 
@@ -131,7 +131,7 @@ class TuningKernel:
 
     def __call__(self, draws: Singles, pairs: Pairs) -> Singles:
         relevance = _relevance(draws[:, :-1])
-        own_effects = 3 * np.exp(draws[:, -1:]) * relevance / relevance.sum(axis=1, keepdims=True)
+        own_effects = 2 * np.exp(draws[:, -1:]) * relevance / relevance.sum(axis=1, keepdims=True)
         values: Singles = _matern52(relevance @ pairs.squares) + own_effects @ pairs.likeness
         return values
 

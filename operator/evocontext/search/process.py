@@ -30,7 +30,7 @@ class Observations:
     rows: Array
     targets: Array
     """Of about unit variance."""
-    noise: float = 0.015
+    noise: float = 0.012
     """The median of the prior on the noise's variance. A draw's first number is its deviation from that."""
 
     @property

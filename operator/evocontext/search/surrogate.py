@@ -9,14 +9,14 @@ import numpy as np
 
 from evocontext.search.acquisition import Acquisition
 from evocontext.search.cube import Array, Cube
-from evocontext.search.kernels import CombinedKernel, Kernel
+from evocontext.search.kernels import CombinedKernel, Kernel, Pairs
 from evocontext.search.process import Observations, Process
 from evocontext.search.transfer import Transfer
 
 Appraiser = Callable[[Array], Array]
 
 # Extremes are a little less likely to be good than the middle. Results overrule this quickly.
-_EDGE_PENALTY = 0.45
+_EDGE_PENALTY = 0.22
 
 
 def warped(scores: Array) -> Array:
@@ -57,19 +57,26 @@ class Surrogate:
         placed = self.cube.placed(rows)
         return np.hstack([placed, self.transfer.features(placed)]) if self.transfer else placed
 
-    def appraiser(self, process: Process, acquisition: Acquisition, boldness: float = 1) -> Appraiser:
+    def appraiser(
+        self, process: Process, acquisition: Acquisition, boldness: float = 1, spacing: float = 0
+    ) -> Appraiser:
+        """`boldness` widens the deviation. A candidate within `spacing` of a trial is chosen only as a last resort."""
         known = self._finished
         if len(self.evidence.running):
             running = self.inputs(self.evidence.running)
             process, known = process.believing(running), np.vstack([known, running])
         # The best is what the process believes of the trials, which discounts a lucky one.
-        best = (process.predict(known)[0] + self._expected(known)).max(axis=1, keepdims=True)
+        best = process.weights @ (process.predict(known)[0] + self._expected(known)).max(axis=1)
 
         def worth(rows: Array) -> Array:
             inputs = self.inputs(rows)
-            mean, deviation = process.predict(inputs)
-            gain: Array = process.weights @ acquisition(mean + self._expected(inputs), boldness * deviation, best)
-            return gain * self._chance_of_success(rows)
+            means, deviations = process.predict(inputs)
+            mean = process.weights @ means
+            # Where the draws disagree, that is doubt too.
+            deviation = np.sqrt(process.weights @ (np.square(boldness * deviations) + np.square(means - mean)))
+            gain = acquisition(mean + self._expected(inputs), deviation, best) * self._chance_of_success(rows)
+            squares = Pairs(self.cube.ordered, inputs, known).squares.sum(axis=0).reshape(len(rows), -1)
+            return np.where(squares.min(axis=1) >= spacing**2, gain, gain / 1000)
 
         return worth
 
