@@ -23,12 +23,12 @@ def evolved(model, trials=12, **options):
     for _ in range(trials):
         trial = run.ask()
         run.tell(trial, toy_score(trial.spec.params))
-    return run.trials[2:]
+    return run.trials[3:]
 
 
 def test_the_model_crosses_five_pairs_and_mutates_the_fittest_seven_times_in_ten():
     model = Repeating("Here: " + json.dumps({"kernel": "se * lin", "reason": "It bends."}))
-    trials = evolved(model, trials=32)
+    trials = evolved(model, trials=33)
     mutations = sum("Replace one base kernel" in prompt for prompt in model.prompts)
     assert len(model.prompts) - mutations == 5 * 30 and 14 <= mutations <= 28
     assert "Performance is" in model.prompts[0] and "(fitness " in model.prompts[0]
@@ -60,5 +60,5 @@ def test_without_baker_the_lowest_bic_decides():
 
 def test_a_failing_model_is_called_once_for_a_proposal(model):
     model.otherwise = Raw(500)
-    status = optimize(spec(3, algorithm={"name": "cake"})).status
-    assert (status.trials.succeeded, status.llm.calls, status.condition("LLMAvailable").status) == (3, 1, "False")
+    status = optimize(spec(4, algorithm={"name": "cake"})).status
+    assert (status.trials.succeeded, status.llm.calls, status.condition("LLMAvailable").status) == (4, 1, "False")

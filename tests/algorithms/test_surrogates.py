@@ -80,3 +80,22 @@ def test_a_long_study_is_modelled_on_part_of_its_results():
     while trial := optimizer.ask():
         optimizer.tell(trial, {"score": bowl(trial.params)})
     assert optimizer.best.metrics["score"] > before
+
+
+def test_a_misleading_history_of_the_whole_space_fades_too():
+    grid = [parameter | {"step": 0.125} for parameter in PLANE]
+    points = [{"x": x / 8, "z": z / 8} for x in range(9) for z in range(9)]
+    rows = [{"params": params, "metrics": {"score": -bowl(params)}} for params in points]
+    assert optimize(spec(20, parameters=grid), bowl, rows).best.metrics["score"] > -0.02
+
+
+def test_failures_beyond_a_narrowed_range_do_not_spoil_its_bound():
+    budget = {"trials": 22, "failures": 22}
+    optimizer = Optimizer(spec(budget=budget, parameters=PLANE))
+    for index in range(10):
+        optimizer.enqueue({"x": 0.9, "z": index / 10})
+        optimizer.tell(optimizer.ask(), None)
+    optimizer.edit(spec(budget=budget, parameters=[X | {"max": 0.5}, PLANE[1]]))
+    while trial := optimizer.ask():
+        optimizer.tell(trial, {"score": trial.params["x"]})
+    assert optimizer.best.params["x"] == 0.5

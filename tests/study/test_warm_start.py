@@ -25,6 +25,10 @@ def earlier(name, xs=(0.1, 0.2), metrics=("score",), labels=TEAM, ended=True, **
     return EarlierStudy(name, f"uid-{name}", labels, spec(**fields), ended, lambda: [*trials, running])
 
 
+def rows_of(history):
+    return sorted(history.leaders, key=lambda row: -row.number)
+
+
 class Reading:
     def __init__(self, wanted, studies=(), files=None, kept=None, **fields):
         self.spec = read_spec(spec(warmStart=wanted, **fields))
@@ -40,14 +44,14 @@ def test_each_source_is_used_once_under_its_own_name_and_task():
     studies = [earlier("a", task={"model": "an\nMLP", "dataset": "digits"}), earlier("b"), earlier("c", labels={})]
     wanted = {"studies": ["a"], "selector": TEAM, "configMap": "runs"}
     history = Reading(wanted, [earlier("me"), *studies], {"old.csv": "x,score\n0.5,1"}).history
-    assert [row.name for row in history.rows] == ["a", "a", "b", "b", "runs/old.csv"]
-    assert [row.number for row in history.rows] == [-1, -2, -3, -4, -5]
+    assert [row.name for row in rows_of(history)] == ["a", "a", "b", "b", "runs/old.csv"]
+    assert [row.number for row in rows_of(history)] == [-1, -2, -3, -4, -5]
     assert history.tasks == {"a": "model: an MLP; dataset: digits"}
     assert history.counts.message is None
 
 
 def test_namesakes_stay_apart():
-    rows = Reading({"studies": ["a"]}, [earlier("a"), earlier("a")._replace(mark="other")]).history.rows
+    rows = rows_of(Reading({"studies": ["a"]}, [earlier("a"), earlier("a")._replace(mark="other")]).history)
     assert [row.name for row in rows] == ["a", "a", "a (2)", "a (2)"]
 
 
@@ -72,7 +76,7 @@ def test_a_missing_source_is_a_mistake_but_a_selector_that_finds_nothing_usable_
         "spec.warmStart.studies[0]: there is no study last-wek here; did you mean last-week?",
         "spec.warmStart.configMap: there is no ConfigMap runs here; add it, or remove the field",
     ]
-    assert not named.history.rows
+    assert not rows_of(named.history)
     for studies, message in [([earlier("me")], "no other study"), ([earlier("a", budget={})], "is invalid")]:
         selected = Reading({"selector": TEAM}, studies)
         assert not selected.mistakes and message in selected.history.counts.message
@@ -80,7 +84,7 @@ def test_a_missing_source_is_a_mistake_but_a_selector_that_finds_nothing_usable_
 
 def test_a_source_gives_the_value_that_its_trials_ran_with_for_a_parameter_added_later():
     source = earlier("a", parameters=[X, Y | {"default": 0.75}])
-    assert Reading({"studies": ["a"]}, [source], parameters=[X, Y]).history.rows[0].params == {"x": 0.1, "y": 0.75}
+    assert rows_of(Reading({"studies": ["a"]}, [source], parameters=[X, Y]).history)[0].params == {"x": 0.1, "y": 0.75}
 
 
 def test_a_new_parameter_reads_again_and_what_has_gone_keeps_its_copy():
@@ -91,7 +95,7 @@ def test_a_new_parameter_reads_again_and_what_has_gone_keeps_its_copy():
     assert first.snapshot.is_current(wider, "uid-me", first.requests)
     second = Reading(wanted, [], files, first.snapshot, parameters=[X, Y])
     assert not first.snapshot.is_current(second.spec, "uid-me", second.requests) and not second.mistakes
-    assert [(row.name, row.params["y"]) for row in second.history.rows[::2]] == [
+    assert [(row.name, row.params["y"]) for row in rows_of(second.history)[::2]] == [
         ("a", 0.25),
         ("b", 0.25),
         ("runs/old.csv", 0.6),
@@ -105,7 +109,7 @@ def test_a_history_over_the_limits_keeps_its_best_a_spread_and_its_small_sources
     header = ",".join([*names, "score"])
     files = {"large": "\n".join([header, *lines]), "small": "\n".join([header, *lines[:3]])}
     reading = Reading({"configMap": "runs"}, files=files, parameters=[X | {"name": name} for name in names])
-    large, scores = reading.counts["runs/large"], [r.metrics["score"] for r in reading.history.rows[:-3]]
+    large, scores = reading.counts["runs/large"], [r.metrics["score"] for r in rows_of(reading.history)[:-3]]
     assert len(reading.snapshot.pack()) <= MAX_PACKED_BYTES and reading.history.counts.used <= MAX_ROWS
     assert large.used + large.skipped == rows and "left out" in large.message and reading.counts["runs/small"].used == 3
     assert scores[-100:] == list(range(rows - 100, rows)) and min(scores) < rows / 50

@@ -21,17 +21,17 @@ _CLOSING_TRIALS = 5
 
 
 def propose(search: Search) -> Proposal:
-    search = search.free_to_borrow()
     if search.model is None:
         return _without_model(search)
     share = model_share(search)
     # The model's turn comes each time its shares add up to a whole trial.
     credit = search.memo.get("credit", 0) + share
-    opens = search.memo.get("opens", _OPENING_GUESSES)
+    opens = search.memo.get("opens", 0 if any(turn.origin != "user" for turn in search.turns) else _OPENING_GUESSES)
     if not (opens or (credit >= 1 and search.own_results)):
         proposal = _without_model(search)
         return proposal._replace(memo=(proposal.memo or search.memo) | {"credit": min(credit, 1), "opens": 0})
-    first, *rest = still_waiting(search) or advise(search, _brief(search, opens or 1 + (share > 0.5)))
+    waiting = [proposal for proposal in still_waiting(search) if proposal.origin == "llm" or proposal.fallback]
+    first, *rest = waiting or advise(search, _brief(search, opens or 1 + (share > 0.5)))
     if first.fallback:
         first = _without_model(search).in_place_of(first)
     else:

@@ -89,7 +89,6 @@ def _at_random(parents: list[Expression], rng: np.random.Generator) -> Expressio
 
 
 def propose(search: Search) -> Proposal:
-    search = search.free_to_borrow()
     if first := opening.propose(search):
         return first
     population = _Population(Screen(search))

@@ -9,7 +9,6 @@ from evocontext.search.kernels import TuningKernel, kernel_of
 
 
 def propose(search: Search) -> Proposal:
-    search = search.free_to_borrow()
     if first := opening.propose(search):
         return first
     options, screen = search.spec.algorithm, Screen(search)

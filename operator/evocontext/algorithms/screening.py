@@ -29,7 +29,9 @@ class Choice(NamedTuple):
     def credited(self, why: str) -> Proposal:
         """For algorithms in which breeding is merely how the surrogate's optimum is found."""
         proposal = self.proposal
-        return proposal if proposal.origin in ("design", "history") else Proposal(proposal.params, "surrogate", why=why)
+        if proposal.origin == "history":
+            return proposal._replace(why=f"{proposal.why} {why}")
+        return proposal if proposal.origin == "design" else Proposal(proposal.params, "surrogate", why=why)
 
 
 @dataclass(frozen=True)
@@ -58,9 +60,9 @@ class Screen:
         search, cube, rng = self.search, self.search.cube, self.search.rng
         rows, sources = self._pool
         worths = worth(cube.active(rows))
-        # A second generation, bred from the best candidates, climbs the last way.
+        # A second generation, of mutants of the best candidates, climbs the last way. Each keeps its ancestry.
         leaders = np.argsort(-worths)
-        polished = offspring(cube, rows[leaders], _POLISHED, rng, sigma=0.1)
+        polished = offspring(cube, rows[leaders], _POLISHED, rng, sigma=0.1, crossover_rate=0)
         sources = [*sources, *(sources[leaders[first]] for first, _ in polished.parents)]
         rows, worths = np.vstack([rows, polished.rows]), np.append(worths, worth(cube.active(polished.rows)))
         for place in np.argsort(-worths, kind="stable"):

@@ -1,7 +1,7 @@
 """What an algorithm is given, and what it gives back."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,6 +16,8 @@ from evocontext.search.cube import Cube
 from evocontext.search.space import Key, Space
 
 _RESULTS_TO_JUDGE_A_SCALE = 5
+# These take the history's rows as advice, and may run them. To the others, such a row would be a repeat.
+_BORROWERS = ("adaptive", "cake", "gp")
 
 
 class Turn(NamedTuple):
@@ -63,7 +65,6 @@ class Search:
     memo: Json
     """What the last proposal left for this one."""
     model: Consultation | None
-    may_borrow: bool = False
 
     @property
     def cube(self) -> Cube:
@@ -93,13 +94,9 @@ class Search:
         ]
         return sorted(self.own_results + rows, key=lambda result: result.value, reverse=self.sign > 0)
 
-    def free_to_borrow(self) -> "Search":
-        """For an algorithm that takes the history's rows as advice, and not as this study's own results."""
-        return replace(self, may_borrow=True)
-
     def is_new(self, params: Params) -> bool:
         key = self.space.key(params)
-        return key not in self.taken and (self.may_borrow or key not in self.past.keys)
+        return key not in self.taken and (self.spec.algorithm.name in _BORROWERS or key not in self.past.keys)
 
     @cached_property
     def first_untried(self) -> Params | None:

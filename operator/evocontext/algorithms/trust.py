@@ -10,7 +10,7 @@ from evocontext.algorithms.search import Search, Turn
 _LEAST_SHARE, _MOST_SHARE = 0.04, 0.8
 _FADING = 0.93
 _REMEMBERED_TURNS = 60
-# Nearer than this to an earlier trial, a proposal is a repeat in all but name.
+# Nearer than this to an earlier trial in every parameter, a proposal is a repeat in all but name.
 _TIMID_DISTANCE = 0.02
 _OWN_FAULTS = ("Repeat", "InvalidReply")
 
@@ -43,6 +43,7 @@ def _mark(search: Search, turns: Sequence[Turn], rivals: np.ndarray) -> float | 
     score = _score(search, turn)
     if earlier and score <= max(_score(search, other) for other in earlier):
         points = search.cube.encode([other.params for other in turns])
-        if search.cube.distances(points[-1:], points[:-1]).min() < _TIMID_DISTANCE:
+        gaps = search.cube.gaps(points[-1:], points[:-1])
+        if gaps.max(axis=2).min() < _TIMID_DISTANCE:
             return 0
     return float(np.mean(score > rivals) + np.mean(score == rivals) / 2) if turn.value is not None else 0

@@ -9,7 +9,6 @@ from evocontext.search.cube import Array, Cube
 from evocontext.search.genetic import crossover, draw_parents, mutate
 
 _ELITE = 8
-_CROSSOVER_RATE = 0.2
 
 
 class Offspring(NamedTuple):
@@ -24,11 +23,13 @@ def fresh(cube: Cube, count: int, rng: np.random.Generator) -> Array:
     return cube.snap(np.where(cube.strides < 0.02, rows * 1.1 - 0.05, rows))
 
 
-def offspring(cube: Cube, ranked: Array, count: int, rng: np.random.Generator, sigma: float = 0.2) -> Offspring:
+def offspring(
+    cube: Cube, ranked: Array, count: int, rng: np.random.Generator, sigma: float = 0.2, crossover_rate: float = 0.2
+) -> Offspring:
     """`ranked` is best first. Each child has its own rate and size of mutation, so that some suit any surface."""
     elite = cube.filled(ranked[:_ELITE], rng)
     parents = draw_parents(np.geomspace(1, 0.55 ** (len(elite) - 1), len(elite)), count, rng)
-    children, _ = crossover(elite[parents[:, 0]], elite[parents[:, 1]], _CROSSOVER_RATE, rng)
+    children, _ = crossover(elite[parents[:, 0]], elite[parents[:, 1]], crossover_rate, rng)
     rates = np.maximum(rng.uniform(0, 0.8, (count, 1)), 1.5 / cube.size)
     sigmas = np.maximum(sigma * np.exp(rng.normal(0, 0.8, (count, 1))), 0.8 * cube.strides)
     return Offspring(mutate(children, cube, rates, sigmas, rng), parents)

@@ -75,8 +75,11 @@ class Cube:
         """For a kernel: an inactive number stands at the centre, and an inactive category is one more category."""
         return np.where(np.isnan(rows), np.where(self.ordered, 0.5, -1), rows)
 
-    def distances(self, these: Array, those: Array) -> Array:
-        """Differing categories plus differences on the unit scale, over the number of parameters."""
+    def gaps(self, these: Array, those: Array) -> Array:
+        """For each pair and parameter: 1 for another category, the difference for a number, 0 if either is inactive."""
         gaps = np.nan_to_num(np.abs(these[:, None] - those[None]), copy=False)
-        distances: Array = np.where(self.ordered, gaps, gaps > 0).mean(axis=2)
+        return np.where(self.ordered, gaps, gaps > 0)
+
+    def distances(self, these: Array, those: Array) -> Array:
+        distances: Array = self.gaps(these, those).mean(axis=2)
         return distances

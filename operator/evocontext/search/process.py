@@ -97,7 +97,8 @@ class Process:
 
     @cached_property
     def _whitener(self) -> Array:
-        return np.linalg.inv(np.linalg.cholesky(self.seen.noisy_covariance(self.draws)))
+        # On a copy, whose pairs are not kept: they are large, and a history's processes last as long as the study.
+        return np.linalg.inv(np.linalg.cholesky(replace(self.seen).noisy_covariance(self.draws)))
 
     @cached_property
     def _whitened(self) -> Array:
@@ -132,7 +133,7 @@ def most_likely(seen: Observations, rng: np.random.Generator, rounds: int = 4) -
         evidence = seen.log_evidence(draws)
         best = draws[evidence.argmax()]
         draws = _steps(best, count, rng)
-    return Process(seen, best[None], np.ones(1)), float(evidence.max())
+    return Process(replace(seen), best[None], np.ones(1)), float(evidence.max())
 
 
 def _steps(start: Array, count: int, rng: np.random.Generator) -> Array:

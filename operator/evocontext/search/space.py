@@ -63,6 +63,9 @@ class Space:
 
         return self._in_order(stored | self.build(choose))
 
+    def holds(self, params: Params) -> bool:
+        return all(self.dimensions[name].read(value) is not None for name, value in params.items())
+
     def key(self, params: Params) -> Key:
         """Equal for two configurations exactly when one repeats the other."""
         return tuple(as_text(params[name]) if name in params else None for name in self.dimensions)

@@ -19,6 +19,7 @@ from evocontext.search.process import Observations, Process, best_and_others, mo
 _MAX_SOURCES = 8
 _MAX_ROWS_EACH = 100
 _MAX_ROWS_POOLED = 300
+_MAX_CELLS = 10_000
 _SHARED_WEIGHT, _SHARED_SPREAD, _OWN_SPREAD = 1.0, 0.7, 0.6
 
 
@@ -70,7 +71,7 @@ class Transfer:
         return [self._fit(everything, _MAX_ROWS_POOLED, 0.3, rng), *own]
 
     def _fit(self, source: SourceRows, limit: int, noise: float, rng: np.random.Generator) -> Process:
-        kept = best_and_others(source.scores, limit, rng)
+        kept = best_and_others(source.scores, min(limit, _MAX_CELLS // self._cube.size), rng)
         seen = Observations(
             TuningKernel(self._cube.size), self._cube.ordered, source.rows[kept], source.scores[kept], noise
         )

@@ -31,6 +31,8 @@ class Identity(NamedTuple):
 class Point(NamedTuple):
     params: Params
     key: Key
+    inside: bool
+    """False once an edit has narrowed the space past it."""
 
 
 class Study:
@@ -77,7 +79,7 @@ class Study:
         """Where a stored trial lies in today's space."""
         if trial.number not in self._points:
             params = self.space.active(self.space.restore(trial.spec.params))
-            self._points[trial.number] = Point(params, self.space.key(params))
+            self._points[trial.number] = Point(params, self.space.key(params), self.space.holds(params))
         return self._points[trial.number]
 
     def waiting(self, trials: Sequence[Trial], enqueued: Collection[str]) -> list[Entry]:

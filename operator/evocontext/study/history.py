@@ -12,13 +12,12 @@ from evocontext.study.sources import MAX_NOTE_LENGTH, Source
 
 
 class History(NamedTuple):
-    rows: list[TrialView]
     keys: set[Key]
     tasks: dict[str, str]
     """For each source that has one, its task in a line."""
     counts: HistoryCounts | None
     leaders: list[TrialView]
-    """The rows again: each source's best, then each one's second best, and so on."""
+    """The rows that fit: each source's best, then each one's second best, and so on."""
 
 
 def fit_history(sources: Sequence[Source], space: Space, objective: Objective) -> History:
@@ -35,7 +34,6 @@ def fit_history(sources: Sequence[Source], space: Space, objective: Objective) -
         counts.append(SourceCounts(name=source.name, used=len(fitted), skipped=skipped, message=message))
     order = best_first([(view.name, objective.sign * view.metrics[objective.metric]) for view in rows])
     return History(
-        rows=rows,
         keys={space.key(view.params) for view in rows},
         tasks={source.name: source.task for source in sources if source.task},
         counts=_totals(counts) if counts else None,

@@ -17,7 +17,8 @@ from evocontext.study.status import last_consulting
 
 def search_of(study: Study, trials: Sequence[Trial], status: StudyStatus, now: datetime) -> Search:
     number = status.trials.created
-    placed = [(trial, study.point(trial)) for trial in trials]
+    # A trial outside today's space would be modelled on its bound, where it never ran.
+    placed = [(trial, point) for trial in trials if (point := study.point(trial)).inside]
     results = [
         Result(trial.spec.number, trial.spec.origin, point.params, trial.run.value)
         for trial, point in placed
