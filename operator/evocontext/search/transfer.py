@@ -20,7 +20,8 @@ _MAX_SOURCES = 8
 _MAX_ROWS_EACH = 100
 _MAX_ROWS_POOLED = 300
 _MAX_CELLS = 10_000
-_SHARED_WEIGHT, _SHARED_SPREAD, _OWN_SPREAD = 1.0, 0.7, 0.6
+_ROWS_FOR_FULL_WEIGHT = 25
+_SHARED_SPREAD, _OWN_SPREAD = 0.7, 0.6
 
 
 class SourceRows(NamedTuple):
@@ -51,7 +52,8 @@ class Transfer:
         return np.column_stack([shared, *(prediction - shared for prediction in own)])
 
     def expected(self, features: Array) -> Array:
-        return _SHARED_WEIGHT * features[:, 0]
+        # A handful of rows says little about the rest of the space.
+        return min(sum(len(source.scores) for source in self._sources) / _ROWS_FOR_FULL_WEIGHT, 1) * features[:, 0]
 
     def added_cover(self, candidates: Array, chosen: Array) -> Array:
         """How well each candidate would serve the sources that `chosen` serves badly."""
