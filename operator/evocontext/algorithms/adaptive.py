@@ -28,12 +28,12 @@ def propose(search: Search) -> Proposal:
     credit = search.memo.get("credit", 0) + share
     opens = search.memo.get("opens", 0 if any(turn.origin != "user" for turn in search.turns) else _OPENING_GUESSES)
     if not (opens or (credit >= 1 and search.own_results)):
-        proposal = _without_model(search)
+        proposal = _without_model(search, share)
         return proposal._replace(memo=(proposal.memo or search.memo) | {"credit": min(credit, 1), "opens": 0})
     waiting = [proposal for proposal in still_waiting(search) if proposal.origin == "llm" or proposal.fallback]
     first, *rest = waiting or advise(search, _brief(search, opens or 1 + (share > 0.5)))
     if first.fallback:
-        first = _without_model(search).in_place_of(first)
+        first = _without_model(search, share).in_place_of(first)
     else:
         earned = f"Its record earns it {share:.0%} of the trials."
         first = first._replace(why=f"{first.why} {'It makes the opening guesses.' if opens else earned}")
@@ -41,8 +41,8 @@ def propose(search: Search) -> Proposal:
     return first._replace(memo=(first.memo or search.memo) | memo)
 
 
-def _without_model(search: Search) -> Proposal:
-    if first := opening.propose(search):
+def _without_model(search: Search, share: float = 0) -> Proposal:
+    if first := opening.propose(search, trusts_model=share > 0.5):
         return first
     screen = Screen(search)
     process = screen.fit(TuningKernel(search.cube.size))

@@ -14,7 +14,8 @@ def propose(search: Search) -> Proposal:
     """The centre first; then, of a few random points, the farthest from all that has been tried."""
     cube, rng = search.cube, search.rng
     rows, tried = cube.sample(_CANDIDATES, rng), cube.encode(search.tried[-_NEIGHBOURS:])
-    offsets = _REACH * rng.choice([-1, 1], rows.shape) if len(tried) else 0
+    is_first = all(turn.origin == "llm" for turn in search.turns)
+    offsets = 0 if is_first else _REACH * rng.choice([-1, 1], rows.shape)
     inner = cube.snap(np.where(cube.ordered, 0.5 + offsets, rows))
     for candidates in (inner, rows):
         clearance = cube.distances(cube.active(candidates), tried).min(axis=1, initial=1)
@@ -22,5 +23,5 @@ def propose(search: Search) -> Proposal:
             break
     else:
         params = search.sample_untried()
-    why = "It lies far from every trial so far." if len(tried) else "Nothing is known yet, so it starts in the middle."
+    why = "Little is known yet, so it starts in the middle." if is_first else "It lies far from every trial so far."
     return Proposal(params, "design", why=why)

@@ -9,9 +9,11 @@ _ROWS_PER_BORROWED_TRIAL = 10
 _CANDIDATES = 150
 
 
-def propose(search: Search) -> Proposal | None:
+def propose(search: Search, trusts_model: bool = False) -> Proposal | None:
     """None once the surrogate can take over."""
-    ready = len(search.own_results) >= _RESULTS_NEEDED and len(search.turns) >= _TRIALS_NEEDED
+    # A poor model's guesses are no substitute for a spread of trials.
+    useful = sum(trusts_model or turn.origin != "llm" for turn in search.turns)
+    ready = len(search.own_results) >= _RESULTS_NEEDED and useful >= _TRIALS_NEEDED
     borrowed = sum(turn.origin == "history" for turn in search.turns)
     # A thin history deserves its best row a trial, and no more.
     deserved = min(_BORROWED_TRIALS, -(-len(search.past.leaders) // _ROWS_PER_BORROWED_TRIAL))
