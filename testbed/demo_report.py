@@ -19,7 +19,7 @@ from typing import Any
 POLL_SECONDS = 1.0
 PATIENCE_SECONDS = 600
 SCRAPE_WAIT_SECONDS = 15
-HEADING = f"{'TRIAL':>5}  {'ORIGIN':<8} {'ACCURACY':<9} PARAMETERS"
+HEADING = f"{'TRIAL':>5}  {'ORIGIN':<9} {'ACCURACY':<9} PARAMETERS"
 QUERIES = (
     "sum by (origin) (evocontext_trials{phase='Succeeded'})",
     "evocontext_best_value",
@@ -40,7 +40,7 @@ def row(trial: dict[str, Any]) -> str:
         f"{name}={value:.3g}" if isinstance(value, float) else f"{name}={value}"
         for name, value in trial["params"].items()
     )
-    line = f"{trial['number']:>5}  {trial['origin']:<8} {result:<9} {params}"
+    line = f"{trial['number']:>5}  {trial['origin']:<9} {result:<9} {params}"
     if trial.get("fallback"):
         line += f"\n{'':7}in place of the model: {trial['fallback']}"
     if trial.get("reason"):

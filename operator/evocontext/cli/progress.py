@@ -63,7 +63,7 @@ class Progress:
         is_best = status.best is not None and status.best.number == trial.number
         result = view.phase if trial.run.value is None else f"{self._study.objective.metric}={trial.run.value:.6g}"
         notes = [f"fallback: {trial.spec.fallback}"] * bool(trial.spec.fallback) + ["best so far"] * is_best
-        line = f"[{done}/{budget or '?'}] trial {trial.number:<3} {view.origin:<8} {result}  {_flags(view.params)}"
+        line = f"[{done}/{budget or '?'}] trial {trial.number:<3} {view.origin:<9} {result}  {_flags(view.params)}"
         style = "red" if view.phase == "Failed" else "green" if is_best else ""
         self._say(line + (f"  ({', '.join(notes)})" if notes else ""), style)
         if view.reason:
