@@ -10,7 +10,7 @@ from evocontext.study.definition import Identity, Study
 from evocontext.study.history_files import MAX_FILE_BYTES, from_file
 from evocontext.study.sources import Unreadable
 from evocontext.study.validation import read_spec
-from tests.support.studies import spec
+from tests.support.studies import rows_of, spec
 
 SPEC = read_spec(
     spec(
@@ -37,7 +37,7 @@ def history_in(content):
 
 
 def results_in(content):
-    return [(row.params, row.metrics["score"]) for row in history_in(content).rows]
+    return [(row.params, row.metrics["score"]) for row in rows_of(history_in(content))]
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,7 @@ def test_a_misspelt_column_does_not_silently_become_the_default():
 
 
 def test_a_source_column_divides_a_file():
-    rows = history_in("Source,learning_rate,steps,switch,score\nmnist\0,0.1,1,,1\n2024,0.1,1,,2\n,0.1,1,,3\n").rows
+    rows = rows_of(history_in("Source,learning_rate,steps,switch,score\nmnist\0,0.1,1,,1\n2024,0.1,1,,2\n,0.1,1,,3\n"))
     assert [row.name for row in rows] == ["mnist", "2024", "runs"]
 
 

@@ -7,7 +7,7 @@ from evocontext.study.gathering import Surroundings, requests_of
 from evocontext.study.snapshot import MAX_PACKED_BYTES, MAX_ROWS, Snapshot, take_snapshot
 from evocontext.study.sources import EarlierStudy
 from evocontext.study.validation import read_spec
-from tests.support.studies import X, config_map, optimize, spec
+from tests.support.studies import X, config_map, optimize, rows_of, spec
 
 Y = X | {"name": "y", "default": 0.25}
 TEAM = {"team": "vision"}
@@ -23,10 +23,6 @@ def earlier(name, xs=(0.1, 0.2), metrics=("score",), labels=TEAM, ended=True, **
     ]
     running = Trial(spec=TrialSpec(study=name, number=len(xs), params={"x": 0.9}, origin="random"))
     return EarlierStudy(name, f"uid-{name}", labels, spec(**fields), ended, lambda: [*trials, running])
-
-
-def rows_of(history):
-    return sorted(history.leaders, key=lambda row: -row.number)
 
 
 class Reading:

@@ -50,3 +50,7 @@ def eventually(check, seconds=60):
         assert time.monotonic() < deadline, f"still {found!r} after {seconds} s"
         time.sleep(0.2)
     return found
+
+
+def rows_of(history):
+    return sorted(history.leaders, key=lambda row: -row.number)
