@@ -64,7 +64,10 @@ class Driver:
             about_to_start = workload.scheduled and not (outdated and (stalled or workload.obstacle))
             if trial.run.phase != "Pending" or workload.exit or about_to_start:
                 continue
-            if outdated or (workload.exists and trial.number not in allowed):
+            # Only an edit takes room away. An operator that has yet to read an exit merely thinks that there is none,
+            # and the pod that it would withdraw may have started since the cache saw it.
+            edited = self.study.spec.suspend or trial.run.spec_version != self.study.spec_version
+            if outdated or (edited and workload.exists and trial.number not in allowed):
                 await children.store(attempts.again(self.study, trial, now))
 
     async def fill_slots(self, children: Children, previous: StudyStatus, expected: dict[int, Trial]) -> Plan:
